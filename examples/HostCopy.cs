@@ -55,7 +55,8 @@ sealed class Handle : SafeHandle
     protected override bool ReleaseHandle()
     {
         free(handle);
-        return Native.cleat_close(device) == 0;
+        Native.cleat_close(device);
+        return true;
     }
 }
 

@@ -58,11 +58,11 @@ CLEAT_API cleat_device *cleat_open_with_at(const cleat_device_desc *desc, const 
 
 /* A device is counted. The last close waits for its work and frees every handle still open.
  * A garbage-collected host retains it once for each handle, and may then release in any order.
- * Closing returns the first failure of running work that no cleat_finish has returned. */
+ * The last close returns what cleat_finish would; the others return CLEAT_OK. */
 CLEAT_API cleat_device *cleat_retain(cleat_device *device);
 CLEAT_API cleat_status cleat_close(cleat_device *device);
 
-/* Waits for all work. Returns the first failure that showed in running work since the last call. */
+/* Waits for all work. Returns the first failure of any call on the device since the last finish. */
 CLEAT_API cleat_status cleat_finish(cleat_device *device);
 
 /* Whether the device opened. */

@@ -1,0 +1,58 @@
+# What code inside the project compiles with. It calls only OpenCL 1.2, but knows 3.0's names.
+add_library(cleat_internal INTERFACE)
+target_include_directories(cleat_internal INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(cleat_internal SYSTEM INTERFACE ${OpenCL_INCLUDE_DIRS})
+target_compile_definitions(cleat_internal INTERFACE
+  _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64
+  CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+
+function(cleat_objects target)
+  list(TRANSFORM ARGN APPEND "/*.c")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${target} OBJECT ${sources})
+  target_link_libraries(${target} PRIVATE cleat_internal)
+endfunction()
+
+cleat_objects(cleat_base base diagnose)
+cleat_objects(cleat_core core ops)
+cleat_embed(cleat_core add ops/add/add.cl)
+cleat_embed(cleat_core copy ops/copy/copy.cl)
+cleat_embed(cleat_core fill ops/fill/fill.cl)
+cleat_embed(cleat_core iota ops/iota/iota.cl)
+cleat_embed(cleat_core narrow ops/distance/words.cl ops/distance/narrow.cl)
+cleat_embed(cleat_core wide ops/distance/words.cl ops/distance/wide.cl)
+cleat_embed(cleat_core repeat ops/distance/repeat.cl)
+cleat_embed(cleat_core total ops/distance/total.cl)
+cleat_embed(cleat_core distance_cpu ops/distance/cpu.cl)
+cleat_embed(cleat_core matmul_cpu ops/matmul/common.cl ops/matmul/cpu.cl)
+cleat_embed(cleat_core matmul_portable ops/matmul/common.cl ops/matmul/ranges.cl ops/matmul/portable.cl)
+cleat_embed(cleat_core hopper_pack ops/matmul/common.cl ops/matmul/hopper_pack.cl)
+cleat_embed(cleat_core hopper ops/matmul/common.cl ops/matmul/ranges.cl ops/matmul/hopper.cl)
+
+add_library(cleat SHARED $<TARGET_OBJECTS:cleat_base> $<TARGET_OBJECTS:cleat_core>)
+add_library(cleat_static STATIC $<TARGET_OBJECTS:cleat_base> $<TARGET_OBJECTS:cleat_core>)
+set_target_properties(cleat PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(cleat_static PROPERTIES OUTPUT_NAME cleat)
+foreach(library cleat cleat_static)
+  add_library(cleat::${library} ALIAS ${library})
+  target_include_directories(${library} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS} m)
+endforeach()
+
+if(CLEAT_CLI)
+  find_package(ZLIB REQUIRED)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+  cleat_objects(cleat_formats formats)
+  target_link_libraries(cleat_formats PUBLIC ZLIB::ZLIB)
+
+  cleat_objects(cleat_commands cli)
+  target_link_libraries(cleat_commands PUBLIC PkgConfig::JANSSON)
+  add_executable(cleat_cli)
+  set_target_properties(cleat_cli PROPERTIES OUTPUT_NAME cleat)
+  target_link_libraries(cleat_cli PRIVATE cleat_commands cleat_formats cleat_static)
+endif()

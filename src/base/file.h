@@ -1,0 +1,52 @@
+/* Files and folders. Functions that return an int return 0 or an errno value. */
+#ifndef CLEAT_BASE_FILE_H
+#define CLEAT_BASE_FILE_H
+
+#include "base/text.h"
+
+#include <stdio.h>
+
+/* Appends the file's bytes. EFBIG if there are more than `limit`. */
+int clt_read_file(const char *path, size_t limit, text *to);
+
+bool clt_is_file(const char *path);
+
+/* The absolute path with links resolved, to be freed; NULL if there is no such file. */
+char *clt_real_path(const char *path);
+
+/* The length of the folder part of `path`, with its last separator; 0 if there is none. */
+size_t clt_folder_length(const char *path);
+
+/* Makes the folder and any missing parents. */
+int clt_make_folders(const char *path);
+
+/* Whether files could be made in the folder, after making it if `may_create`. Changes nothing. */
+int clt_check_folder(const char *path, bool may_create);
+
+/* Appends the folder for the user's caches. False if the environment names none. */
+bool clt_user_cache_folder(text *to);
+
+typedef struct {
+    const char *path;
+    uint64_t size;
+    double modified; /* seconds since 1970 */
+} folder_entry;
+
+/* Calls `visit` for each plain file in the folder. */
+void clt_list_folder(const char *folder, void (*visit)(const folder_entry *, void *),
+                     void *context);
+
+void clt_touch(const char *path);
+
+/* A file that is written beside its name, and takes that name only when it is whole.
+ * A device or a pipe is written in place. */
+typedef struct {
+    FILE *stream;
+    text path, temporary;
+} new_file;
+
+int clt_begin_file(new_file *file, const char *path);
+int clt_commit_file(new_file *file); /* on failure, abandons it */
+void clt_abandon_file(new_file *file);
+
+#endif

@@ -1,0 +1,79 @@
+#include "base/os.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+void clt_mutex_init(mutex *m) {
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(m, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+}
+
+void clt_mutex_destroy(mutex *m) {
+    pthread_mutex_destroy(m);
+}
+void clt_lock(mutex *m) {
+    pthread_mutex_lock(m);
+}
+void clt_unlock(mutex *m) {
+    pthread_mutex_unlock(m);
+}
+
+typedef struct {
+    void (*work)(void *context, size_t index);
+    void *context;
+    size_t index;
+    pthread_t thread;
+    bool started;
+} worker;
+
+static void *run_worker(void *argument) {
+    worker *w = argument;
+    w->work(w->context, w->index);
+    return NULL;
+}
+
+void clt_in_parallel(size_t count, void (*work)(void *context, size_t index), void *context) {
+    worker workers[MOST_WORKERS];
+    for (size_t i = 0; i < count; i++) {
+        workers[i] = (worker){.work = work, .context = context, .index = i};
+        workers[i].started =
+            i > 0 && !pthread_create(&workers[i].thread, NULL, run_worker, &workers[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (workers[i].started)
+            pthread_join(workers[i].thread, NULL);
+        else
+            work(context, i);
+    }
+}
+
+size_t clt_processor_count(void) {
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 0 ? (size_t)count : 1;
+}
+
+uint64_t clt_physical_memory(void) {
+    long pages = sysconf(_SC_PHYS_PAGES), page_size = sysconf(_SC_PAGESIZE);
+    return pages > 0 && page_size > 0 ? (uint64_t)pages * (uint64_t)page_size : UINT64_MAX;
+}
+
+double clt_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+const char *clt_env(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+bool clt_library_exists(const char *name) {
+    /* Left loaded: drivers register exit handlers that do not survive being unloaded. */
+    return dlopen(name, RTLD_LAZY | RTLD_LOCAL) != NULL;
+}

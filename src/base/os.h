@@ -1,0 +1,36 @@
+/* Threads, clocks and the environment. */
+#ifndef CLEAT_BASE_OS_H
+#define CLEAT_BASE_OS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A thread may take one that it already holds. */
+typedef pthread_mutex_t mutex;
+
+void clt_mutex_init(mutex *m);
+void clt_mutex_destroy(mutex *m);
+void clt_lock(mutex *m);
+void clt_unlock(mutex *m);
+
+enum { MOST_WORKERS = 16 };
+
+/* Calls work(context, i) for each i below `count`, at most MOST_WORKERS, and waits for them all.
+ * Each gets a thread where one can be started, and otherwise runs on the caller's. */
+void clt_in_parallel(size_t count, void (*work)(void *context, size_t index), void *context);
+
+size_t clt_processor_count(void);
+uint64_t clt_physical_memory(void);
+
+/* Seconds on a clock that never goes back. */
+double clt_now(void);
+
+/* NULL if the variable is unset or empty. */
+const char *clt_env(const char *name);
+
+/* Whether the dynamic loader can find a library by this name. */
+bool clt_library_exists(const char *name);
+
+#endif

@@ -1,0 +1,57 @@
+/* A growing string of bytes. All zero is the empty text. Running out of memory sets `failed` and
+ * makes later appends do nothing, so a caller checks once, at the end. */
+#ifndef CLEAT_BASE_TEXT_H
+#define CLEAT_BASE_TEXT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __GNUC__
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#else
+#define PRINTF_LIKE(format_index)
+#endif
+
+typedef struct {
+    char *data; /* NUL-terminated once there is any */
+    size_t length, capacity;
+    bool failed;
+} text;
+
+void clt_append(text *to, const void *bytes, size_t count);
+void clt_print(text *to, const char *format, ...) PRINTF_LIKE(2);
+void clt_vprint(text *to, const char *format, va_list args);
+void clt_truncate(text *t, size_t length);
+void clt_text_free(text *t);
+
+/* Never NULL: "" for the empty text, and a notice for a failed one. */
+const char *clt_string(const text *t);
+
+/* Appends bytes that came from outside, with control codes and invalid UTF-8 as \xNN. */
+void clt_append_printable(text *to, const char *bytes, size_t count);
+
+/* A short string returned by value, for use inside one expression. */
+typedef struct {
+    char s[80];
+} label;
+
+label clt_bytes_label(uint64_t bytes); /* "512 bytes", "1.5 GiB" */
+const char *clt_plural(uint64_t count);
+
+bool clt_contains_nocase(const char *haystack, const char *needle);
+bool clt_starts_with(const char *string, const char *prefix);
+bool clt_ends_with_nocase(const char *string, const char *suffix);
+
+/* The number of single-letter edits between two names, ignoring case; SIZE_MAX for long ones. */
+size_t clt_edit_distance(const char *a, const char *b);
+
+/* Reads decimal digits at `*cursor` and moves past them. False if there are none, or too many. */
+bool clt_parse_count(const char **cursor, size_t *value);
+
+/* FNV-1a. Start with HASH_SEED, and pass a result back in to go on. */
+#define HASH_SEED UINT64_C(0xcbf29ce484222325)
+uint64_t clt_hash(uint64_t hash, const void *bytes, size_t count);
+
+#endif

@@ -1,0 +1,188 @@
+#include "core/compiler.h"
+
+#include "base/number.h"
+#include "base/sizes.h"
+#include "core/work.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void fetch_log(const cleat_device *device, cl_program program, text *log) {
+    size_t size = 0;
+    if (clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size)) return;
+    char *raw = calloc(size + 1, 1);
+    if (raw && !clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, raw, NULL))
+        clt_print(log, "%s", raw);
+    free(raw);
+}
+
+static cl_int build(const cleat_device *device, const char *options, cl_program *program,
+                    text *log) {
+    cl_int code = clBuildProgram(*program, 1, &device->id, options, NULL, NULL);
+    if (log) fetch_log(device, *program, log);
+    if (code) {
+        clReleaseProgram(*program);
+        *program = NULL;
+    }
+    return code;
+}
+
+cl_int clt_build_text(const cleat_device *device, const char *code, const char *options,
+                      cl_program *program, text *log) {
+    cl_int error;
+    *program = clCreateProgramWithSource(device->context, 1, &code, NULL, &error);
+    return error ? error : build(device, options, program, log);
+}
+
+cl_int clt_build_binary(const cleat_device *device, const text *binary, const char *options,
+                        cl_program *program, text *log) {
+    const unsigned char *bytes = (const unsigned char *)binary->data;
+    cl_int code;
+    *program = clCreateProgramWithBinary(device->context, 1, &device->id, &binary->length, &bytes,
+                                         NULL, &code);
+    return code ? code : build(device, options, program, log);
+}
+
+cl_int clt_fetch_binary(cl_program program, text *binary) {
+    /* An adopted context may have more devices. Only one of them was built for. */
+    enum { MOST_DEVICES = 64 };
+    size_t sizes[MOST_DEVICES] = {0}, answered = 0, built = 0;
+    cl_int code =
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, &answered);
+    while (built < MOST_DEVICES && !sizes[built])
+        built++;
+    if (code || built == MOST_DEVICES) return code ? code : CL_INVALID_BINARY;
+    unsigned char *binaries[MOST_DEVICES] = {NULL};
+    binaries[built] = malloc(sizes[built]);
+    if (!binaries[built]) return CL_OUT_OF_HOST_MEMORY;
+    code = clGetProgramInfo(program, CL_PROGRAM_BINARIES, answered, binaries, NULL);
+    if (!code) clt_append(binary, binaries[built], sizes[built]);
+    free(binaries[built]);
+    return binary->failed ? CL_OUT_OF_HOST_MEMORY : code;
+}
+
+/* False if the text is not PTX. */
+static bool edit_ptx(const char *ptx, const char *target, text *to) {
+    const char *directive = strstr(ptx, "\n.target ");
+    if (!directive) return false;
+    const char *old = directive + strlen("\n.target ");
+    clt_print(to, "%.*s%s", (int)(old - ptx), ptx, target);
+    const char *at = old + strcspn(old, ", \n");
+    for (const char *comment; (comment = strstr(at, "//@"));) {
+        bool is_ours = clt_starts_with(comment + 3, target) && comment[3 + strlen(target)] == ' ';
+        clt_append(to, at, (size_t)(comment - at) + (is_ours ? 0 : 3));
+        at = comment + 3 + (is_ours ? strlen(target) : 0);
+    }
+    clt_append(to, at, strlen(at) + 1);
+    return true;
+}
+
+cl_int clt_retarget(const cleat_device *device, const char *target, const char *options,
+                    cl_program *program, text *log) {
+    text ptx = {0}, edited = {0};
+    cl_int code = clt_fetch_binary(*program, &ptx);
+    clReleaseProgram(*program);
+    *program = NULL;
+    if (!code && !edit_ptx(clt_string(&ptx), target, &edited)) {
+        clt_print(log, "error: the driver's binary is not PTX, so it cannot be retargeted to %s\n",
+                  target);
+        code = CL_BUILD_PROGRAM_FAILURE;
+    }
+    if (!code)
+        code = edited.failed ? CL_OUT_OF_HOST_MEMORY
+                             : clt_build_binary(device, &edited, options, program, log);
+    clt_text_free(&ptx);
+    clt_text_free(&edited);
+    return code == CL_INVALID_BINARY ? CL_BUILD_PROGRAM_FAILURE : code;
+}
+
+typedef struct {
+    cl_ulong size, alignment, element, lanes;
+} probe_answer;
+
+static bool needs_probe(const cleat_parameter *p) {
+    return !p->size && p->kind != CLEAT_OPENCL_OBJECT && strcmp(p->type_name, "void") != 0;
+}
+
+static void write_probe(const cleat_device *device, const cleat_parameter *p, size_t index,
+                        text *code) {
+    static const int widths[] = {2, 3, 4, 8, 16};
+    clt_print(code,
+              "{ typedef __typeof__(%s) cleat_t; global ulong *cleat_o = cleat_answers + %zu;\n"
+              "cleat_o[0] = sizeof(cleat_t); cleat_o[1] = __alignof__(cleat_t); cleat_o[2] = "
+              "cleat_o[3] = 0;\n",
+              p->type_name, 4 * index);
+    for (cleat_type type = CLEAT_I8; type <= CLEAT_F64; type++) {
+        const char *name = clt_opencl_type_name(type);
+        if (type == CLEAT_F16 || (type == CLEAT_F64 && !device->info.has_float64)) continue;
+        clt_print(code, "CLEAT_IS(%s, %d, 1)", name, (int)type);
+        for (size_t i = 0; i < COUNT_OF(widths); i++)
+            clt_print(code, " CLEAT_IS(%s%d, %d, %d)", name, widths[i], (int)type, widths[i]);
+        clt_print(code, "\n");
+    }
+    clt_print(code, "}\n");
+}
+
+static cl_int run_probe(const cleat_device *device, cl_program program, probe_answer *answers,
+                        size_t bytes) {
+    cl_command_queue queue = device->queues[LANE_COMPUTE];
+    cl_int code;
+    cl_kernel kernel = clCreateKernel(program, "cleat_probe", &code);
+    if (code) return code;
+    cl_mem buffer = clCreateBuffer(device->context, CL_MEM_WRITE_ONLY, bytes, NULL, &code);
+    size_t one = 1;
+    cl_event event = NULL;
+    if (!code) code = clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer);
+    if (!code) code = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, &event);
+    code = clt_complete(code, event);
+    if (!code)
+        code = clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, bytes, answers, 0, NULL, &event);
+    code = clt_complete(code, event);
+    if (buffer) clReleaseMemObject(buffer);
+    clReleaseKernel(kernel);
+    return code;
+}
+
+static cl_int build_probe(const cleat_device *device, const source *s, const signatures *kernels,
+                          cl_program *program) {
+    text code = {0};
+    clt_print(&code,
+              "%s\n#define CLEAT_IS(T, element, lanes) if (__builtin_types_compatible_p(cleat_t, "
+              "T)) cleat_o[2] = element, cleat_o[3] = lanes;\n"
+              "%skernel void cleat_probe(global ulong *cleat_answers) {\n",
+              s->code.data,
+              device->info.has_float64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "");
+    for (size_t i = 0, asked = 0; i < kernels->parameter_count; i++)
+        if (needs_probe(&kernels->parameters[i]))
+            write_probe(device, &kernels->parameters[i], asked++, &code);
+    clt_print(&code, "}\n");
+    cl_int error = code.failed ? CL_OUT_OF_HOST_MEMORY
+                               : clt_build_text(device, code.data, s->options.data, program, NULL);
+    clt_text_free(&code);
+    return error;
+}
+
+cl_int clt_probe_types(const cleat_device *device, const source *s, signatures *kernels) {
+    size_t count = 0;
+    for (size_t i = 0; i < kernels->parameter_count; i++)
+        count += needs_probe(&kernels->parameters[i]);
+    if (!count) return CL_SUCCESS;
+    cl_program program = NULL;
+    cl_int code = build_probe(device, s, kernels, &program);
+    if (code) return code == CL_BUILD_PROGRAM_FAILURE ? CL_SUCCESS : code;
+
+    probe_answer *answers = calloc(count, sizeof *answers), *answer = answers;
+    code = answers ? run_probe(device, program, answers, count * sizeof *answers)
+                   : CL_OUT_OF_HOST_MEMORY;
+    for (cleat_parameter *p = kernels->parameters;
+         !code && p < kernels->parameters + kernels->parameter_count; p++) {
+        if (!needs_probe(p)) continue;
+        p->size = (size_t)answer->size;
+        p->alignment = (size_t)answer->alignment;
+        p->element = (cleat_type)answer->element;
+        p->lanes = (size_t)answer++->lanes;
+    }
+    free(answers);
+    clReleaseProgram(program);
+    return code;
+}

@@ -1,0 +1,195 @@
+#include "core/storage.h"
+
+#include "base/sizes.h"
+#include "core/staging.h"
+#include "core/work.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MOST_SPARES = 8 };
+
+static storage *blank_storage(cleat_device *device, size_t bytes) {
+    storage *s = malloc(sizeof *s);
+    if (s)
+        *s = (storage){.device = device,
+                       .references = 1,
+                       .bytes = bytes,
+                       .alignment = device->info.base_alignment};
+    return s;
+}
+
+static size_t alignment_of(const void *address) {
+    uintptr_t bits = (uintptr_t)address;
+    return bits & (0 - bits);
+}
+
+static failure *check_room(cleat_device *device, size_t bytes, const char *where) {
+    const cleat_device_info *info = &device->info;
+    if (bytes > info->max_allocation)
+        return clt_failure(
+            CLEAT_NO_MEMORY, where,
+            "an array of %zu bytes (%s) is past the device's largest allocation, %" PRIu64
+            " bytes (%s): work in smaller parts",
+            bytes, clt_bytes_label(bytes).s, info->max_allocation,
+            clt_bytes_label(info->max_allocation).s);
+    if (device->allocated + bytes > info->global_memory) {
+        /* Spares, and freed arrays that running work still uses, may be all that is in the way. */
+        cleat_trim(device);
+        clt_settle(device, device->submitted);
+    }
+    if (device->allocated + bytes > info->global_memory)
+        return clt_failure(CLEAT_NO_MEMORY, where,
+                           "an array of %s does not fit: other arrays take %s of the device's %s; "
+                           "free some, or work in smaller parts",
+                           clt_bytes_label(bytes).s, clt_bytes_label(device->allocated).s,
+                           clt_bytes_label(info->global_memory).s);
+    return NULL;
+}
+
+static failure *create_buffer(storage *s, const char *where) {
+    cleat_device *device = s->device;
+    failure *f = check_room(device, s->bytes, where);
+    if (f) return f;
+    cl_int code;
+    s->buffer = clCreateBuffer(device->context,
+                               CL_MEM_READ_WRITE | (s->zero_copy ? CL_MEM_USE_HOST_PTR : 0),
+                               s->bytes, s->zero_copy ? s->host : NULL, &code);
+    if (code)
+        return clt_driver_failure(code, where, "allocating %s on the device",
+                                  clt_bytes_label(s->bytes).s);
+    s->counted = !s->zero_copy;
+    if (s->counted) device->allocated += s->bytes;
+    return s->zero_copy ? clt_reclaim(s, (span){0, s->bytes}, false, where) : NULL;
+}
+
+failure *clt_new_storage(cleat_device *device, size_t bytes, void *host, storage **made,
+                         const char *where) {
+    storage *s = blank_storage(device, bytes);
+    if (!s) return clt_out_of_memory();
+    s->host = host;
+    s->zero_copy =
+        bytes && host && device->info.shares_host_memory && alignment_of(host) >= LEAST_ALIGNMENT;
+    if (s->zero_copy) s->alignment = min_size(s->alignment, alignment_of(host));
+    failure *f = bytes ? create_buffer(s, where) : NULL;
+    if (f)
+        clt_release_storage(s);
+    else
+        *made = s;
+    return f;
+}
+
+failure *clt_adopt_storage(cleat_device *device, cl_mem buffer, size_t bytes, storage **made,
+                           const char *where) {
+    if (!buffer) return clt_failure(CLEAT_INVALID, where, "the buffer to adopt is NULL");
+    cl_context context = NULL;
+    cl_mem parent = NULL;
+    cl_mem_object_type type = 0;
+    void *host = NULL;
+    size_t size = 0;
+    cl_int code = clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL);
+    if (!code) code = clGetMemObjectInfo(buffer, CL_MEM_TYPE, sizeof type, &type, NULL);
+    if (!code) code = clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+    if (!code) code = clGetMemObjectInfo(buffer, CL_MEM_HOST_PTR, sizeof host, &host, NULL);
+    if (!code)
+        code =
+            clGetMemObjectInfo(buffer, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
+    if (code) return clt_driver_failure(code, where, "adopting the buffer");
+    if (type != CL_MEM_OBJECT_BUFFER)
+        return clt_failure(CLEAT_INVALID, where, "the memory object to adopt is not a buffer");
+    if (context != device->context)
+        return clt_failure(CLEAT_INVALID, where,
+                           "the buffer to adopt is of another context: adopt a queue of that "
+                           "context, or make the buffer with cleat_cl_context");
+    if (size < bytes)
+        return clt_failure(CLEAT_INVALID, where,
+                           "the buffer to adopt has %zu bytes, but the type and shape need %zu",
+                           size, bytes);
+
+    storage *s = *made = blank_storage(device, size);
+    if (!s) return clt_out_of_memory();
+    clRetainMemObject(s->buffer = buffer);
+    s->is_sub_buffer = parent != NULL;
+    if (host) s->alignment = min_size(s->alignment, alignment_of(host));
+    return NULL;
+}
+
+static cl_int unmap(storage *s) {
+    cl_event event = NULL;
+    cl_int code = clEnqueueUnmapMemObject(s->device->queues[LANE_COMPUTE], s->buffer, s->mapping, 0,
+                                          NULL, &event);
+    if (!code) s->mapping = NULL;
+    return clt_complete(code, event);
+}
+
+void clt_release_storage(storage *s) {
+    if (!s || --s->references) return;
+    if (s->mapping) unmap(s);
+    if (s->buffer) clReleaseMemObject(s->buffer);
+    if (s->counted) s->device->allocated -= s->bytes;
+    clt_free_marks(&s->expected);
+    clt_free_marks(&s->settled);
+    free(s);
+}
+
+static void release_spares(storage **from) {
+    while (*from) {
+        storage *s = *from;
+        *from = s->next_spare;
+        clt_release_storage(s);
+    }
+}
+
+storage *clt_take_spare(cleat_device *device, size_t bytes) {
+    storage **best = NULL;
+    for (storage **link = &device->spare; *link; link = &(*link)->next_spare) {
+        size_t size = (*link)->bytes;
+        if (size >= bytes && size / 2 <= bytes && (!best || size < (*best)->bytes)) best = link;
+    }
+    if (!best) return NULL;
+    storage *s = *best;
+    *best = s->next_spare;
+    return s;
+}
+
+void clt_keep_spare(storage *s) {
+    storage **link = &s->device->spare;
+    s->next_spare = *link;
+    *link = s;
+    for (size_t kept = 0; *link && kept < MOST_SPARES; kept++)
+        link = &(*link)->next_spare;
+    release_spares(link);
+}
+
+void cleat_trim(cleat_device *device) {
+    if (!device) return;
+    clt_lock(&device->lock);
+    release_spares(&device->spare);
+    clt_unlock(&device->lock);
+}
+
+static cl_int copy_wrapped(storage *s, span bytes, bool to_device) {
+    transfer t = {s->buffer, bytes.begin, s->host + bytes.begin, bytes.end - bytes.begin,
+                  to_device};
+    return clt_transfer_now(s->device, &t, &(queue_slot){.queue = s->device->queues[LANE_COMPUTE]});
+}
+
+failure *clt_lend(storage *s, span bytes, const char *where) {
+    /* Outputs are copied too, so that elements a kernel skips keep their values on every device. */
+    cl_int code = !s->zero_copy ? copy_wrapped(s, bytes, true) : s->mapping ? unmap(s) : CL_SUCCESS;
+    return clt_driver_failure(code, where, "handing wrapped memory to the device");
+}
+
+failure *clt_reclaim(storage *s, span bytes, bool written, const char *where) {
+    cl_int code = CL_SUCCESS;
+    if (s->zero_copy && !s->mapping) {
+        cl_event event = NULL;
+        s->mapping =
+            clEnqueueMapBuffer(s->device->queues[LANE_COMPUTE], s->buffer, CL_TRUE,
+                               CL_MAP_READ | CL_MAP_WRITE, 0, s->bytes, 0, NULL, &event, &code);
+        code = clt_complete(code, event);
+    } else if (!s->zero_copy && written) {
+        code = copy_wrapped(s, bytes, false);
+    }
+    return clt_driver_failure(code, where, "handing wrapped memory back to the host");
+}

@@ -1,0 +1,65 @@
+#include "diagnose/drivers.h"
+
+#include "base/file.h"
+#include "base/os.h"
+#include "base/sizes.h"
+#include "diagnose/build.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *vendor, *platform; /* part of the name of the platform that it gives */
+    const char *library, *file_name;
+} driver;
+
+static const driver drivers[] = {
+    {"NVIDIA", "NVIDIA", "libnvidia-opencl.so.1", "nvidia"},
+    {"AMD", "AMD Accelerated", "libamdocl64.so", "amdocl64"},
+    {"AMD", "AMD Accelerated", "/opt/rocm/lib/libamdocl64.so", "amdocl64"},
+    {"Intel", "Intel(R) OpenCL", "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so", "intel"},
+    {"Intel", "Intel(R) OpenCL", "libintelocl.so", "intel64"},
+    {"PoCL", "Portable Computing Language", "libpocl.so.2", "pocl"},
+};
+
+static void collect_registration(const folder_entry *entry, void *registered) {
+    if (clt_ends_with_nocase(entry->path, ".icd")) clt_read_file(entry->path, 4096, registered);
+}
+
+static bool is_registered(const driver *d, const char *registered) {
+    char stem[64] = "";
+    const char *name = d->library + clt_folder_length(d->library);
+    memcpy(stem, name, strcspn(name, "."));
+    return strstr(registered, stem) != NULL;
+}
+
+void clt_driver_advice(const char *platforms, text *to) {
+    const char *chosen = clt_env("OCL_ICD_VENDORS"),
+               *folder = chosen ? chosen : "/etc/OpenCL/vendors";
+    text registered = {0};
+    clt_list_folder(folder, collect_registration, &registered);
+    if (clt_env("OCL_ICD_FILENAMES")) clt_print(&registered, "%s", clt_env("OCL_ICD_FILENAMES"));
+
+    for (const driver *d = drivers; d < drivers + COUNT_OF(drivers); d++) {
+        if (strstr(platforms, d->platform) || !clt_library_exists(d->library)) continue;
+        if (!is_registered(d, clt_string(&registered))) {
+            clt_print(to,
+                      "%s's driver (%s) is installed, but not registered with the OpenCL loader: "
+                      "run `echo %s > %s/%s.icd`%s\n",
+                      d->vendor, d->library, d->library, folder, d->file_name,
+                      chosen ? ", or unset OCL_ICD_VENDORS" : " as root");
+        } else if (!clt_folder_fault(d->platform, to)) {
+            clt_print(
+                to,
+                "%s's driver (%s) is installed, but gives no device: check that the hardware is "
+                "there, that you may open it, and that %s has an .icd file for it\n",
+                d->vendor, d->library, folder);
+        }
+    }
+    clt_text_free(&registered);
+    if (!*platforms)
+        clt_print(
+            to,
+            "to install a driver on Debian or Ubuntu: `apt install pocl-opencl-icd` for any CPU, "
+            "`nvidia-opencl-icd` for NVIDIA (on Ubuntu it comes with the graphics driver), "
+            "`intel-opencl-icd` for Intel graphics, `mesa-opencl-icd` or ROCm for AMD\n");
+}

@@ -1,0 +1,11 @@
+/* Why the machine shows fewer devices than it has. */
+#ifndef CLEAT_DIAGNOSE_DRIVERS_H
+#define CLEAT_DIAGNOSE_DRIVERS_H
+
+#include "base/text.h"
+
+/* Appends a line for each driver that is installed and gives no device, and what to install if
+ * there is no device at all. `platforms` names those that have a device; "" if none has. */
+void clt_driver_advice(const char *platforms, text *to);
+
+#endif

@@ -1,0 +1,20 @@
+/* Parameter lists and the final store, shared by the matrix product's kernels: see product.h. */
+#define OPERAND(x)                                                                                 \
+    global const float *x, ulong x##_offset, ulong x##_line_stride, ulong x##_depth_stride
+#define RESULT                                                                                     \
+    global float *c, ulong c_offset, ulong c_stride, ulong rows, ulong columns, float alpha,       \
+        float beta
+
+/* With beta 0, what C held must not show, even if it is NaN. */
+void store_result(global float *at, float total, float alpha, float beta) {
+    *at = beta == 0 ? alpha * total : alpha * total + beta * *at;
+}
+
+/* Numbers the tiles down bands of BAND tile rows, so that work-groups which run together share
+ * their operands in the cache. Returns the tile's (column, row). */
+#define BAND 8
+ulong2 tile_at(ulong index, ulong tile_rows, ulong tile_columns) {
+    ulong first_row = index / (BAND * tile_columns) * BAND, within = index % (BAND * tile_columns);
+    ulong height = min(tile_rows - first_row, (ulong)BAND);
+    return (ulong2)(within / height, first_row + within % height);
+}

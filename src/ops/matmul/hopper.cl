@@ -1,0 +1,205 @@
+/* float32 products on Hopper's tensor cores, from operands that hopper_pack.cl has split in three.
+ *
+ * Of the nine products of parts, the three smallest are below float32's rounding and are dropped.
+ * The tensor cores truncate as they accumulate, so the six go smallest first, start from zero at
+ * every step of 32, and join the running total by ordinary, rounding additions.
+ *
+ * A work-group computes a 128 x 128 tile. Two warpgroups take 64 rows each, and one more warp keeps
+ * a ring of STAGES steps filled through the copy engine. While one warpgroup adds up its step, the
+ * other has the tensor cores. A goes to them from registers, since each of its parts is used more
+ * than once and local memory has no bandwidth to spare.
+ *
+ * The driver's compiler refuses wgmma, so it hides in comments: see cleat_program_desc.ptx_target.
+ */
+#define SM_90A "//@sm_90a "
+#define TILE 128
+#define STEP 32
+#define PARTS 3
+#define STAGES 4
+#define WARPGROUP 128
+#define CONSUMERS 2
+#define LINE_BYTES 16                   /* one chunk of one line */
+#define CHUNK_BYTES (TILE * LINE_BYTES) /* 8 values of every line */
+#define HALF_BYTES (2 * CHUNK_BYTES)    /* the 16 that one instruction takes */
+#define PART_BYTES (2 * HALF_BYTES)
+#define BLOCK_BYTES (PARTS * PART_BYTES)
+#define TOTALS 64 /* values of C in each work-item */
+#define PATIENCE (1 << 22)
+
+/* Addresses in local memory, as PTX takes them. */
+typedef struct {
+    uint blocks;          /* for each stage, a block of A and then one of B */
+    uint filled, emptied; /* for each stage, an mbarrier */
+} ring;
+
+uint signal_of(uint signals, uint step) {
+    return signals + step % STAGES * sizeof(ulong);
+}
+uint stage_of(ring r, uint step) {
+    return r.blocks + step % STAGES * 2 * BLOCK_BYTES;
+}
+
+void wait_for(uint signals, uint step) {
+    for (int tries = 0; tries < PATIENCE; tries++) {
+        uint passed;
+        __asm__ volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; "
+                         "selp.u32 %0, 1, 0, p; }"
+                         : "=r"(passed)
+                         : "r"(signal_of(signals, step)), "r"(step / STAGES % 2)
+                         : "memory");
+        if (passed) return;
+    }
+    __asm__ volatile("trap;"); /* a failed launch is better than a hung card */
+}
+
+void open_ring(ring r) {
+    for (uint stage = 0; stage < STAGES; stage++) {
+        __asm__ volatile(
+            "mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(signal_of(r.filled, stage)));
+        __asm__ volatile(
+            "mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(signal_of(r.emptied, stage)),
+            "r"(CONSUMERS * WARPGROUP / 32));
+    }
+    __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+void copy_block(uint to, global const uchar *from, uint signal) {
+    __asm__ volatile(
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::
+            "r"(to),
+        "l"(from), "r"(BLOCK_BYTES), "r"(signal)
+        : "memory");
+}
+
+void produce(ring r, global const uchar *a, global const uchar *b, uint steps) {
+    for (uint step = 0; step < steps; step++, a += BLOCK_BYTES, b += BLOCK_BYTES) {
+        if (step >= STAGES) wait_for(r.emptied, step - STAGES);
+        uint signal = signal_of(r.filled, step);
+        __asm__ volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(signal),
+                         "r"(2 * BLOCK_BYTES)
+                         : "memory");
+        copy_block(stage_of(r, step), a, signal);
+        copy_block(stage_of(r, step) + BLOCK_BYTES, b, signal);
+    }
+}
+
+/* A warp's 16 rows by 16 values of A. Each work-item names one row of one of the four 8 x 8s. */
+uint4 load_fragment(uint at) {
+    uint x, y, z, w;
+    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+                     : "r"(at)
+                     : "memory");
+    return (uint4)(x, y, z, w);
+}
+
+/* Unswizzled: the address, the distance between chunks, and that between groups of 8 lines. */
+ulong describe(uint at) {
+    return (at & 0x3ffff) >> 4 | (ulong)(CHUNK_BYTES >> 4) << 16 |
+           (ulong)(8 * LINE_BYTES >> 4) << 32;
+}
+
+#define FOUR(v, i) "+f"(v[i]), "+f"(v[i + 1]), "+f"(v[i + 2]), "+f"(v[i + 3])
+#define SIXTEEN(v, i) FOUR(v, i), FOUR(v, i + 4), FOUR(v, i + 8), FOUR(v, i + 12)
+#define ALL_OF(v) SIXTEEN(v, 0), SIXTEEN(v, 16), SIXTEEN(v, 32), SIXTEEN(v, 48)
+#define ALL_NAMES                                                                                  \
+    "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, "        \
+    "%19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "        \
+    "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, "        \
+    "%53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
+
+__attribute__((always_inline)) void multiply_async(float *sums, uint4 a, ulong b, uint accumulate) {
+    __asm__ volatile(SM_90A "{ .reg .pred p; setp.ne.b32 p, %69, 0; "
+                            "wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 {" ALL_NAMES
+                            "}, {%64, %65, %66, %67}, %68, p, 1, 1, 0; }"
+                     : ALL_OF(sums)
+                     : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "l"(b), "r"(accumulate));
+}
+
+__attribute__((always_inline)) void multiply_step(float *sums, uint a_at, uint b_at) {
+    uint4 a[PARTS][2];
+#pragma unroll
+    for (int i = 0; i < 2 * PARTS; i++)
+        a[i / 2][i % 2] = load_fragment(a_at + i * HALF_BYTES);
+    ulong b = describe(b_at);
+    __asm__ volatile(SM_90A "wgmma.fence.sync.aligned;" : ALL_OF(sums)::"memory");
+#pragma unroll
+    for (int order = PARTS - 1; order >= 0; order--) {
+#pragma unroll
+        for (int i = 0; i < 2 * (order + 1); i++) {
+            int a_part = i / 2, b_part = order - a_part;
+            multiply_async(sums, a[a_part][i % 2],
+                           b + ((b_part * PART_BYTES + i % 2 * HALF_BYTES) >> 4),
+                           order < PARTS - 1 || i > 0);
+        }
+    }
+    __asm__ volatile(SM_90A "wgmma.commit_group.sync.aligned;" ::: "memory");
+    __asm__ volatile(SM_90A "wgmma.wait_group.sync.aligned 0;" : ALL_OF(sums)::"memory");
+}
+
+__attribute__((always_inline)) void consume(ring r, float *totals, uint steps, uint warp,
+                                            uint lane) {
+    uint own_rows = (warp * 16 + lane % 16) * LINE_BYTES + lane / 16 * CHUNK_BYTES;
+    float sums[TOTALS];
+#pragma unroll
+    for (int i = 0; i < TOTALS; i++)
+        totals[i] = sums[i] = 0;
+    for (uint step = 0; step < steps; step++) {
+        wait_for(r.filled, step);
+        multiply_step(sums, stage_of(r, step) + own_rows, stage_of(r, step) + BLOCK_BYTES);
+        if (lane == 0)
+            __asm__ volatile(
+                "mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(signal_of(r.emptied, step))
+                : "memory");
+#pragma unroll
+        for (int i = 0; i < TOTALS; i++)
+            totals[i] += sums[i];
+    }
+}
+
+/* A work-item has two neighbouring values in every 8 columns, of two rows that are 8 apart. */
+__attribute__((always_inline)) void store_totals(const float *totals, global float *c, ulong stride,
+                                                 int rows, int columns, float alpha, float beta) {
+    bool in_pairs = beta == 0 && stride % 2 == 0 && (size_t)c % sizeof(float2) == 0;
+#pragma unroll
+    for (int i = 0; i < TOTALS; i += 2) {
+        int row = i / 2 % 2 * 8, column = i / 4 * 8;
+        global float *at = c + row * stride + column;
+        if (row >= rows || column >= columns) continue;
+        if (in_pairs && column + 1 < columns) {
+            *(global float2 *)at = alpha * (float2)(totals[i], totals[i + 1]);
+        } else {
+            store_result(at, totals[i], alpha, beta);
+            if (column + 1 < columns) store_result(at + 1, totals[i + 1], alpha, beta);
+        }
+    }
+}
+
+kernel __attribute__((reqd_work_group_size(CONSUMERS * WARPGROUP + 32, 1, 1))) void
+matmul_hopper(global const uchar *a, global const uchar *b, global const uint *ranges, RESULT,
+              uint depth) {
+    local uint4 blocks[STAGES * 2 * BLOCK_BYTES / sizeof(uint4)] __attribute__((aligned(128)));
+    local ulong filled[STAGES], emptied[STAGES];
+    ulong tile_rows = (rows + TILE - 1) / TILE;
+    ulong2 tile = tile_at(get_group_id(0), tile_rows, (columns + TILE - 1) / TILE),
+           first = tile * TILE;
+    if (!suits_tensor_cores(ranges, tile, tile_rows, depth)) return;
+
+    uint id = get_local_id(0), warp = id / 32, lane = id % 32, steps = (depth + STEP - 1) / STEP;
+    ring r = {(uint)(size_t)blocks, (uint)(size_t)filled, (uint)(size_t)emptied};
+    if (id == 0) open_ring(r);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (id >= CONSUMERS * WARPGROUP) {
+        if (lane == 0)
+            produce(r, a + tile.y * steps * BLOCK_BYTES, b + tile.x * steps * BLOCK_BYTES, steps);
+        return;
+    }
+
+    float totals[TOTALS];
+    consume(r, totals, steps, warp, lane);
+    int row = warp * 16 + lane / 4, column = lane % 4 * 2;
+    int height = (int)min(rows - first.y, (ulong)TILE),
+        width = (int)min(columns - first.x, (ulong)TILE);
+    store_totals(totals, c + c_offset + (first.y + row) * c_stride + first.x + column, c_stride,
+                 height - row, width - column, alpha, beta);
+}

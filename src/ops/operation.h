@@ -1,0 +1,67 @@
+/* What the operations share. They use the library only through its public interface. */
+#ifndef CLEAT_OPS_OPERATION_H
+#define CLEAT_OPS_OPERATION_H
+
+#include "base/text.h"
+
+#include <cleat/cleat.h>
+
+/* Of those that an operation has and the device suits, the last is the default. */
+typedef enum {
+    VARIANT_PORTABLE,
+    VARIANT_CPU,
+    VARIANT_NVIDIA,
+    VARIANT_HOPPER,
+    VARIANT_COUNT
+} variant;
+
+/* One call. The caller sets the first four fields, and clt_begin_op the rest. */
+typedef struct {
+    const char *name, *where;
+    cleat_arg args[3]; /* the arrays, with the output last */
+    size_t count;
+
+    cleat_device *device;
+    const cleat_device_info *info;
+    variant variant;
+    bool forced;
+    const char **chosen;
+} operation;
+
+cleat_status clt_begin_op(operation *op, const cleat_op_desc *desc);
+void clt_set_variant(operation *op, variant v);
+
+/* Reports "<name>: <text>", marks the output, and returns the status. */
+cleat_status clt_refuse_op(const operation *op, cleat_status status, const char *format, ...)
+    PRINTF_LIKE(3);
+
+/* Refuses the call unless all of its arrays have one type and shape. */
+cleat_status clt_require_alike(const operation *op);
+
+label clt_array_label(const cleat_array *array); /* "3x4 float32" */
+
+/* A program that the build embeds: see cmake/Embed.cmake. */
+typedef struct {
+    const char *name, *source, *ptx_target;
+} embedded_program;
+
+/* Built at first use with the options that `format` gives. */
+cleat_kernel *clt_op_kernel(const operation *op, const embedded_program *program, const char *name,
+                            const char *format, ...) PRINTF_LIKE(4);
+
+/* Launches at least `items` work-items along x, in groups of `group`, or of any size if that is 0.
+ */
+#define LAUNCH_ITEMS(op, kernel, items, group, ...)                                                \
+    CLEAT_CALL_(cleat_launch_with_at, kernel,                                                      \
+                (&(cleat_launch_desc){sizeof(cleat_launch_desc), cleat_range1(items),              \
+                                      clt_group_range(group), .round_up = true}),                  \
+                (op)->where, __VA_ARGS__)
+
+cleat_range clt_group_range(size_t group);
+
+/* The element-wise kernels give each work-item this many bytes, which is one full-width load. */
+enum { BYTES_PER_ITEM = 16 };
+size_t clt_bytes_of(const cleat_array *array);
+size_t clt_items_for(const cleat_array *array);
+
+#endif

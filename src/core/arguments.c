@@ -176,8 +176,7 @@ static failure *check_local_total(const cleat_kernel *kernel, const char *where)
     if (plus(passed, (size_t)kernel->local_memory) <= info->local_memory) return NULL;
     return clt_failure(CLEAT_BAD_GEOMETRY, where,
                        "%s needs %" PRIu64 " bytes of local memory for its own arrays and %zu for "
-                                           "its arguments, but the device has %" PRIu64
-                       ": use smaller tiles",
+                       "its arguments, but the device has %" PRIu64 ": use smaller tiles",
                        kernel->action.data, kernel->local_memory, passed, info->local_memory);
 }
 

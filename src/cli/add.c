@@ -1,0 +1,66 @@
+#include "cli/verify.h"
+
+/* The narrowest type that holds every value of both, as in NumPy. */
+static cleat_type common_type(cleat_type a, cleat_type b) {
+    for (cleat_type type = CLEAT_I8; type < CLEAT_F64; type++) {
+        bool holds = true;
+        for (int i = 0; i < 2; i++) {
+            cleat_type part = i ? a : b;
+            holds &= clt_largest_count(type) >= clt_largest_count(part) &&
+                     clt_is_signed(type) >= clt_is_signed(part) &&
+                     clt_is_float(type) >= clt_is_float(part);
+        }
+        if (holds) return type;
+    }
+    return CLEAT_F64;
+}
+
+static cleat_type choose_type(const job *j) {
+    cleat_type a = j->inputs[0].layout.type, b = j->inputs[1].layout.type;
+    if (j->options->type) return j->options->type;
+    if (j->is_text[0] && j->is_text[1]) return a == b ? a : CLEAT_F32;
+    /* Text has no type of its own, and takes the other file's unless it has fractions. */
+    if (j->is_text[0] && clt_is_float(b) >= clt_is_float(a)) return b;
+    if (j->is_text[1] && clt_is_float(a) >= clt_is_float(b)) return a;
+    return common_type(a, b);
+}
+
+static bool is_flat(const layout *l) {
+    return layout_rows(l) == 1 || layout_columns(l) == 1;
+}
+
+static bool plan(job *j) {
+    layout *a = &j->inputs[0].layout, *b = &j->inputs[1].layout;
+    bool alike = layout_rows(a) == layout_rows(b) && layout_columns(a) == layout_columns(b);
+    for (size_t d = 0; a->rank == b->rank && d < a->rank; d++)
+        alike &= a->sizes[d] == b->sizes[d];
+    bool vectors = (a->rank == 1 || b->rank == 1) && is_flat(a) && is_flat(b) &&
+                   layout_count(a) == layout_count(b);
+    if (!alike && !vectors)
+        return fail("%s is %s and %s is %s, but they must have one shape", j->names[0],
+                    layout_label(a).s, j->names[1], layout_label(b).s);
+    a->type = choose_type(j);
+    j->output.layout = *b = *a;
+    return true;
+}
+
+static cleat_status compute(job *j, const cleat_op_desc *desc) {
+    return cleat_add_at(j->arrays[0], j->arrays[1], j->result, desc, NULL);
+}
+
+const computation add_computation = {"add", 2, false, plan, compute, verify_add};
+
+static int run(const options *o) {
+    return run_job(&add_computation, o, NULL);
+}
+
+const command add_command = {
+    "add",
+    "A B [-o OUT]",
+    "Add two arrays, element by element",
+    "Integers wrap. Files of different types are added in one that holds both, as in NumPy.",
+    "cleat add x.csv y.csv --type int64",
+    2,
+    2,
+    COMPUTING_OPTIONS | OPTION_DECIMAL,
+    run};

@@ -1,0 +1,60 @@
+/* The commands, and the options that the command line gave one. */
+#ifndef CLEAT_CLI_COMMAND_H
+#define CLEAT_CLI_COMMAND_H
+
+#include "formats/layout.h"
+
+#include <cleat/cleat.h>
+
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+typedef enum {
+    OPTION_OUTPUT = 1 << 0,
+    OPTION_DEVICE = 1 << 1,
+    OPTION_TYPE = 1 << 2,
+    OPTION_TIME = 1 << 3,
+    OPTION_VERIFY = 1 << 4,
+    OPTION_DECIMAL = 1 << 5,
+    OPTION_SHAPE = 1 << 6,
+    OPTION_REPEAT = 1 << 7,
+    OPTION_JSON = 1 << 8,
+    COMPUTING_OPTIONS = OPTION_OUTPUT | OPTION_DEVICE | OPTION_TYPE | OPTION_TIME | OPTION_VERIFY,
+} option_set;
+
+typedef struct {
+    const struct command *command;
+    char **operands;
+    size_t operand_count;
+    const char *output, *device, *shape;
+    cleat_type type;
+    char decimal;
+    size_t repeat;
+    bool time, verify, json;
+} options;
+
+typedef struct command {
+    const char *name, *operands, *summary, *details, *example;
+    size_t least_operands, most_operands;
+    unsigned accepts; /* an option_set */
+    int (*run)(const options *o);
+} command;
+
+extern const command devices_command, sad_command, ssd_command, add_command, iota_command,
+    copy_command, matmul_command, bench_command;
+
+/* argv[0] is the command's name. False if the program should now exit with `status`. */
+bool parse_options(const command *c, int argc, char **argv, options *o, int *status);
+void print_help(const command *c);
+
+/* Reads sizes such as "10000x1000" into the layout. */
+bool parse_sizes(const char *spec, layout *l);
+
+/* Each prints "cleat: ..." to stderr. */
+void note(const char *format, ...) PRINTF_LIKE(1);
+bool fail(const char *format, ...) PRINTF_LIKE(1);                    /* returns false */
+int misuse(const command *c, const char *format, ...) PRINTF_LIKE(2); /* returns EXIT_USAGE */
+
+/* NULL, after a message, if it does not open. */
+cleat_device *open_chosen_device(const options *o);
+
+#endif

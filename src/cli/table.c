@@ -1,0 +1,120 @@
+#include "cli/table.h"
+
+#include "base/os.h"
+#include "base/sizes.h"
+#include "cli/command.h"
+#include "formats/writer.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool allocate_table(table *t, const char *what) {
+    size_t bytes = layout_bytes(&t->layout);
+    t->values = bytes < clt_physical_memory() ? malloc(max_size(bytes, 1)) : NULL;
+    return t->values ||
+           fail("%s: there is no room for %s %s values (%s) in this machine's %s of memory", what,
+                layout_label(&t->layout).s, cleat_type_name(t->layout.type),
+                clt_bytes_label(bytes).s, clt_bytes_label(clt_physical_memory()).s);
+}
+
+/* Leaves `row` as it is if there is no number. One before the first row gives SIZE_MAX. */
+static bool parse_row(const char **at, size_t rows, size_t *row) {
+    bool from_end = **at == '-';
+    const char *digits = *at + from_end;
+    if (!clt_parse_count(&digits, row)) return false;
+    if (from_end) *row = *row <= rows ? rows - *row : SIZE_MAX;
+    *at = digits;
+    return true;
+}
+
+static bool select_rows(operand_file *f, const char *at) {
+    size_t rows = layout_rows(&f->layout), end = rows;
+    bool has_first = parse_row(&at, rows, &f->first_row), is_range = *at == ':';
+    if (is_range)
+        at++, parse_row(&at, rows, &end);
+    else
+        end = plus(f->first_row, 1);
+    if (strcmp(at, "]") != 0 || !(has_first || is_range))
+        return fail("%s: name rows as in [7], [0:500] or [-10:]", f->name);
+    if (f->first_row > end && f->first_row <= rows)
+        return fail("%s: the rows end at %zu, before they start at %zu", f->name, end,
+                    f->first_row);
+    if (end > rows || f->first_row > rows)
+        return fail("%s: the file has only %zu row%s, counted from 0", f->name, rows,
+                    clt_plural(rows));
+    f->layout.sizes[0] = end - f->first_row;
+    f->layout.rank = max_size(f->layout.rank, 1);
+    return true;
+}
+
+bool open_operand(operand_file *f, const char *name, char decimal) {
+    *f = (operand_file){.name = name};
+    const char *bracket =
+        clt_ends_with_nocase(name, "]") && !clt_is_file(name) ? strrchr(name, '[') : NULL;
+    clt_append(&f->path, name, bracket ? (size_t)(bracket - name) : strlen(name));
+    if (!open_reader(&f->reader, clt_string(&f->path), decimal))
+        return fail("%s", clt_string(&f->reader.complaint.error));
+    f->layout = f->reader.layout;
+    return !bracket || select_rows(f, bracket + 1);
+}
+
+void close_operand(operand_file *f) {
+    close_reader(&f->reader);
+    clt_text_free(&f->path);
+}
+
+bool load_operand(operand_file *f, bool may_round, table *t) {
+    reader *r = &f->reader;
+    if (!allocate_table(t, f->name)) return false;
+    if (!skip_rows(r, f->first_row) ||
+        !read_rows(r, t->layout.type, may_round, t->values, layout_rows(&f->layout)))
+        return fail("%s", clt_string(&r->complaint.error));
+    if (r->rounded)
+        note("%s: its %s values are rounded to %s", f->name, cleat_type_name(r->layout.type),
+             cleat_type_name(t->layout.type));
+    if (r->text.has_labels)
+        note("%s: its first column has no heading, and is left out as row labels", f->name);
+    return true;
+}
+
+bool check_output(const char *path) {
+    if (!path) return true;
+    complaint c = {.path = path};
+    text folder = {0};
+    clt_append(&folder, path, clt_folder_length(path));
+    int error = clt_is_file(path) ? 0 : clt_check_folder(folder.length ? folder.data : ".", false);
+    if (error) complain(&c, "cannot write in its folder: %s", strerror(error));
+    bool usable = (!error && check_output_name(&c)) || fail("%s", clt_string(&c.error));
+    clt_text_free(&folder);
+    clt_text_free(&c.error);
+    return usable;
+}
+
+static char partial_file[4096]; /* "" unless one is being written */
+
+static void remove_partial_file(int which) {
+    unlink(partial_file);
+    signal(which, SIG_DFL);
+    raise(which);
+}
+
+static void remove_on_signal(const char *path) {
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
+    snprintf(partial_file, sizeof partial_file, "%s", path);
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        if (signal(fatal[i], remove_partial_file) == SIG_IGN) signal(fatal[i], SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* so that a file-size limit is an error like a full disk */
+}
+
+bool save_table(const table *t, const char *path) {
+    writer w;
+    bool saved = open_writer(&w, path, &t->layout);
+    remove_on_signal(clt_string(&w.file.temporary));
+    saved = (saved && write_rows(&w, t->values, layout_rows(&t->layout)) && commit_writer(&w)) ||
+            fail("%s", clt_string(&w.complaint.error));
+    close_writer(&w);
+    partial_file[0] = '\0';
+    return saved;
+}

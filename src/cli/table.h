@@ -1,0 +1,38 @@
+/* Values in host memory, and the files that the command line names for them. */
+#ifndef CLEAT_CLI_TABLE_H
+#define CLEAT_CLI_TABLE_H
+
+#include "formats/reader.h"
+
+typedef struct {
+    layout layout;
+    void *values;
+} table;
+
+/* All of these print their own message when they fail. */
+
+bool allocate_table(table *t, const char *what);
+
+/* A file, or the rows of it that `name[7]` or `name[0:500]` picks, as in Python. */
+typedef struct {
+    const char *name;
+    text path;
+    reader reader;
+    size_t first_row;
+    layout layout; /* of those rows */
+} operand_file;
+
+/* Close it whether or not this succeeds. */
+bool open_operand(operand_file *f, const char *name, char decimal);
+void close_operand(operand_file *f);
+
+/* Fills the table, whose layout has as many values as the operand and any type. */
+bool load_operand(operand_file *f, bool may_round, table *t);
+
+/* A quick look, before any work is spent, at whether the output could be written. */
+bool check_output(const char *path);
+
+/* A NULL path is the standard output. */
+bool save_table(const table *t, const char *path);
+
+#endif

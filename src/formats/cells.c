@@ -1,0 +1,164 @@
+#include "formats/cells.h"
+
+#include "base/sizes.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { LONGEST_NUMBER = 400 };
+
+/* No-break space in UTF-8 and Latin-1, narrow no-break space, zero-width space, byte-order mark. */
+static const char *const wide_blanks[] = {"\xc2\xa0", "\xa0", "\xe2\x80\xaf", "\xe2\x80\x8b",
+                                          "\xef\xbb\xbf"};
+
+static size_t length_of(slice s) {
+    return (size_t)(s.end - s.begin);
+}
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static bool take(slice *s, const char *prefix) {
+    size_t length = strlen(prefix);
+    if (length > length_of(*s) || memcmp(s->begin, prefix, length) != 0) return false;
+    s->begin += length;
+    return true;
+}
+
+/* The length of the blank at one end of `s`, or 0. */
+static size_t blank_at(slice s, bool at_end) {
+    if (s.begin == s.end) return 0;
+    const char *edge = at_end ? s.end - 1 : s.begin;
+    if ((unsigned char)*edge < 0x80) return *edge == ' ' || *edge == '\t' || *edge == '\f';
+    for (size_t i = 0; i < COUNT_OF(wide_blanks); i++) {
+        size_t length = strlen(wide_blanks[i]);
+        if (length <= length_of(s) &&
+            memcmp(at_end ? s.end - length : s.begin, wide_blanks[i], length) == 0)
+            return length;
+    }
+    return 0;
+}
+
+slice trim(slice s) {
+    for (size_t blank; (blank = blank_at(s, false));)
+        s.begin += blank;
+    for (size_t blank; (blank = blank_at(s, true));)
+        s.end -= blank;
+    return s;
+}
+
+static const char *find_unquoted(slice s, char wanted, char also) {
+    bool quoted = false;
+    for (; s.begin < s.end && (quoted || (*s.begin != wanted && *s.begin != also)); s.begin++)
+        quoted ^= *s.begin == '"';
+    return s.begin;
+}
+
+char separator_of(slice line, bool comma_is_decimal) {
+    line = trim(line);
+    for (const char *c = comma_is_decimal ? "\t; " : "\t;, "; *c; c++)
+        if (find_unquoted(line, *c, *c) < line.end) return *c;
+    return 0;
+}
+
+bool next_cell(slice *rest, char separator, slice *cell) {
+    if (!rest->begin) return false;
+    if (separator == ' ') *rest = trim(*rest);
+    const char *stop = find_unquoted(*rest, separator, (char)(separator == ' ' ? '\t' : separator));
+    *cell = trim((slice){rest->begin, stop});
+    rest->begin = stop < rest->end ? stop + 1 : NULL;
+    if (length_of(*cell) >= 2 && *cell->begin == '"' && cell->end[-1] == '"')
+        *cell = trim((slice){cell->begin + 1, cell->end - 1});
+    return true;
+}
+
+/* The number rewritten as C spells it. */
+typedef struct {
+    char s[LONGEST_NUMBER + 2];
+    size_t length;
+} spelling;
+
+static size_t take_digits(slice *cell, spelling *out) {
+    size_t count = 0;
+    for (; cell->begin < cell->end && is_digit(*cell->begin); count++)
+        out->s[out->length++] = *cell->begin++;
+    return count;
+}
+
+static bool take_group_mark(slice *cell, char decimal) {
+    size_t blank = blank_at(*cell, false);
+    cell->begin += blank;
+    return blank || take(cell, decimal == '.' ? "," : ".") || take(cell, "'");
+}
+
+static bool take_whole_part(slice *cell, char decimal, spelling *out) {
+    size_t first = take_digits(cell, out);
+    bool may_group = first >= 1 && first <= 3 && out->s[0] != '0';
+    while (may_group && cell->begin < cell->end && take_group_mark(cell, decimal))
+        if (take_digits(cell, out) != 3) return false;
+    return true;
+}
+
+static bool parse_word(slice cell, double *value) {
+    static const char *const words[] = {"nan", "inf", "infinity"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (length_of(cell) != strlen(words[i]) ||
+            strncasecmp(cell.begin, words[i], length_of(cell)) != 0)
+            continue;
+        *value = i ? INFINITY : NAN;
+        return true;
+    }
+    return false;
+}
+
+static bool parse_magnitude(slice cell, char decimal, number *value) {
+    spelling out;
+    out.length = 0;
+    *value = (number){NUMBER_FLOAT, .f = 0};
+    if (length_of(cell) > LONGEST_NUMBER || !length_of(cell)) return false;
+    if (!is_digit(*cell.begin) && *cell.begin != decimal) return parse_word(cell, &value->f);
+    if (!take_whole_part(&cell, decimal, &out)) return false;
+    size_t digits = out.length, whole_length = out.length;
+    if (cell.begin < cell.end && *cell.begin == decimal) {
+        cell.begin++;
+        out.s[out.length++] = '.';
+        digits += take_digits(&cell, &out);
+    }
+    if (cell.begin < cell.end && (take(&cell, "e") || take(&cell, "E"))) {
+        out.s[out.length++] = 'e';
+        if (take(&cell, "-"))
+            out.s[out.length++] = '-';
+        else
+            take(&cell, "+");
+        if (!take_digits(&cell, &out)) return false;
+    }
+    if (!digits || cell.begin < cell.end) return false;
+    out.s[out.length] = '\0';
+
+    /* A whole number does not go through a double, which would round the largest. */
+    const char *at = out.s;
+    size_t whole;
+    if (!out.s[whole_length + strspn(out.s + whole_length, ".0")] && clt_parse_count(&at, &whole))
+        *value = (number){NUMBER_UINT, .u = whole};
+    else
+        value->f = strtod(out.s, NULL);
+    return value->kind == NUMBER_UINT || isfinite(value->f);
+}
+
+bool parse_number(slice cell, char decimal, number *value) {
+    bool negative = false;
+    if (cell.begin < cell.end && !is_digit(*cell.begin)) {
+        negative = take(&cell, "-") || take(&cell, "\xe2\x88\x92"); /* U+2212, the minus sign */
+        if (!negative) take(&cell, "+");
+    }
+    if (!parse_magnitude(cell, decimal, value)) return false;
+    if (!negative) return true;
+    bool stays_whole = value->kind == NUMBER_UINT && value->u - 1 <= INT64_MAX; /* and is not -0 */
+    if (stays_whole)
+        *value = (number){NUMBER_INT, .u = 0 - value->u};
+    else
+        *value = (number){NUMBER_FLOAT, .f = -clt_as_double(*value)};
+    return true;
+}

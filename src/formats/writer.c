@@ -1,0 +1,106 @@
+#include "formats/writer.h"
+
+#include "base/sizes.h"
+#include "formats/delimited.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { VALUES_AT_ONCE = 8192, FLUSH_AT = 1 << 18 };
+
+static char separator_for(const char *path) {
+    const char *name = path + clt_folder_length(path);
+    if (has_extension(name, ".tsv")) return '\t';
+    if (has_extension(name, ".txt")) return ' ';
+    return has_extension(name, ".csv") || (!strchr(name, '.') && !format_by_name(name)) ? ',' : 0;
+}
+
+bool check_output_name(complaint *c) {
+    return separator_for(c->path) || format_by_name(c->path) ||
+           complain(
+               c, "the name does not say which format to write: end it in .npy, .csv, .tsv, .txt, "
+                  ".bvecs, .fvecs, .ivecs, .u8bin, .fbin, .ibin or .idx, with or without .gz");
+}
+
+cleat_type type_for_output(const char *path) {
+    const binary_format *format = path ? format_by_name(path) : NULL;
+    return format ? format->type : CLEAT_NO_TYPE;
+}
+
+static bool refuse_write(writer *w, int error) {
+    return complain(&w->complaint, "cannot write it: %s", strerror(error));
+}
+
+static bool flush_pending(writer *w) {
+    if (w->pending.failed) return refuse_write(w, ENOMEM);
+    size_t count = w->pending.length;
+    size_t written = !count    ? 0
+                     : w->gzip ? gzfwrite(w->pending.data, 1, count, w->gzip)
+                               : fwrite(w->pending.data, 1, count, w->file.stream);
+    clt_truncate(&w->pending, 0);
+    return written == count || refuse_write(w, errno);
+}
+
+bool open_writer(writer *w, const char *path, const layout *l) {
+    *w = (writer){
+        .complaint.path = path ? path : "the standard output", .layout = *l, .body.layout = *l};
+    if (!check_output_name(&w->complaint)) return false;
+    w->separator = separator_for(w->complaint.path);
+    if (type_for_output(path)) w->body.layout.type = type_for_output(path);
+    if (!w->separator && !format_by_name(path)->write_header(&w->body, &w->pending, &w->complaint))
+        return false;
+    if (!path) {
+        w->file.stream = fdopen(dup(STDOUT_FILENO), "wb");
+        return w->file.stream || refuse_write(w, errno);
+    }
+    int error = clt_begin_file(&w->file, path);
+    if (error) return refuse_write(w, error);
+    if (!clt_ends_with_nocase(path, ".gz")) return true;
+    w->gzip = gzdopen(dup(fileno(w->file.stream)), "wb");
+    return w->gzip || refuse_write(w, errno);
+}
+
+static bool append_binary(writer *w, const char *values, size_t count) {
+    cleat_type stored = w->body.layout.type;
+    uint64_t block[VALUES_AT_ONCE];
+    size_t fitted = convert_values(w->layout.type, values, stored, block, count, NULL);
+    if (fitted < count)
+        return complain_of_value(&w->complaint, &w->layout, w->written + fitted,
+                                 values + fitted * cleat_type_size(w->layout.type), stored);
+    if (w->body.big_endian) swap_bytes(block, cleat_type_size(stored), count);
+    clt_append(&w->pending, block, count * cleat_type_size(stored));
+    return true;
+}
+
+bool write_rows(writer *w, const void *values, size_t rows) {
+    size_t columns = layout_columns(&w->layout), end = w->written + rows * columns;
+    for (const char *at = values; w->written < end;) {
+        size_t count = min_size(VALUES_AT_ONCE, end - w->written), column = w->written % columns;
+        if (w->body.counted_rows) count = min_size(count, columns - column);
+        if (w->body.counted_rows && !column) put_u32(&w->pending, (uint32_t)columns, false);
+        if (w->separator)
+            print_delimited(&w->pending, &w->layout, w->separator, at, w->written, count);
+        else if (!append_binary(w, at, count))
+            return false;
+        if (w->pending.length >= FLUSH_AT && !flush_pending(w)) return false;
+        at += count * cleat_type_size(w->layout.type);
+        w->written += count;
+    }
+    return true;
+}
+
+bool commit_writer(writer *w) {
+    if (!flush_pending(w)) return false;
+    int closed = w->gzip ? gzclose(w->gzip) : Z_OK;
+    w->gzip = NULL;
+    int error = closed == Z_OK ? clt_commit_file(&w->file) : closed == Z_ERRNO ? errno : EIO;
+    return !error || refuse_write(w, error);
+}
+
+void close_writer(writer *w) {
+    if (w->gzip) gzclose(w->gzip);
+    clt_abandon_file(&w->file);
+    clt_text_free(&w->pending);
+    clt_text_free(&w->complaint.error);
+}

@@ -1,0 +1,14 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+foreach(name plain_opencl wrapped_copy)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE cleat_internal cleat_static OpenCL::OpenCL)
+endforeach()
+
+find_path(CLBLAST_INCLUDE_DIR clblast_c.h)
+find_library(CLBLAST_LIBRARY clblast)
+if(CLBLAST_INCLUDE_DIR AND CLBLAST_LIBRARY)
+  add_executable(clblast_gemm clblast_gemm.c)
+  target_include_directories(clblast_gemm SYSTEM PRIVATE ${CLBLAST_INCLUDE_DIR})
+  target_link_libraries(clblast_gemm PRIVATE cleat_internal cleat_static OpenCL::OpenCL ${CLBLAST_LIBRARY})
+endif()

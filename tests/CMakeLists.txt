@@ -1,0 +1,65 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# The tests keep their programs out of the user's cache.
+function(cleat_test name)
+  add_test(NAME ${name} ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
+    "CLEAT_CACHE=${PROJECT_BINARY_DIR}/cache;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0")
+endfunction()
+
+add_library(test_support STATIC support.c)
+target_link_libraries(test_support PUBLIC cleat_internal cleat_static OpenCL::OpenCL PkgConfig::CMOCKA m)
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  cleat_test(${name} COMMAND ${name})
+endforeach()
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS injector.c)
+file(READ injector.c injector)
+string(REGEX MATCHALL "[( ](cl[A-Z][A-Za-z]+|[a-z]+alloc)," wrapped "${injector}")
+list(TRANSFORM wrapped REPLACE "^.(.*),$" "LINKER:--wrap=\\1")
+target_sources(faults_test PRIVATE injector.c)
+target_link_options(faults_test PRIVATE ${wrapped})
+
+function(example_test name expected)
+  cleat_test(example_${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/examples)
+  set_tests_properties(example_${name} PROPERTIES
+    PASS_REGULAR_EXPRESSION "${expected}" FAIL_REGULAR_EXPRESSION "error|ERROR")
+endfunction()
+
+example_test(vector_add "16383 \\+ 32766 = 49149" vector_add)
+example_test(byte_distances "row 2: sad 1260, ssd 317530" byte_distances)
+example_test(index_fill "last row: 9999000 to 9999999" index_fill)
+example_test(tiled_product "^0 of 630 elements differ" tiled_product)
+example_test(host_copy "1 2 3 4" host_copy)
+example_test(stream "total 281474959933440" stream)
+example_test(saxpy "11 22 33" saxpy)
+
+# A program that was not built with a sanitizer cannot load a library that was.
+if(NOT CLEAT_SANITIZE)
+  find_program(MONO mono)
+  if(MONO AND MCS)
+    example_test(csharp "1 2 3 4" ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=$<TARGET_FILE_DIR:cleat>
+                 ${MONO} ${PROJECT_BINARY_DIR}/examples/HostCopy.exe)
+  else()
+    message(STATUS "Mono is missing, so the C# example is not tested")
+  endif()
+  cleat_test(install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR})
+endif()
+
+if(CLEAT_CLI)
+  # The system's Python comes first, since that is where its packages put NumPy.
+  find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+  file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
+  foreach(script IN LISTS scripts)
+    get_filename_component(name ${script} NAME_WE)
+    string(REPLACE test_ cli_ name ${name})
+    cleat_test(${name} COMMAND ${CMAKE_COMMAND} -E env CLEAT=$<TARGET_FILE:cleat_cli> ${PYTHON} -B ${script})
+  endforeach()
+endif()

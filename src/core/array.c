@@ -131,7 +131,13 @@ static cleat_array *new_view(cleat_array *parent, size_t first, cleat_shape shap
     cleat_array *view = begin(cleat_array_device(parent), cleat_array_type(parent), shape,
                               inherited ? inherited : refusal, where);
     clt_drop(refusal);
-    if (!view || !parent) return NULL;
+    if (!parent) return NULL;
+    if (!view) { /* a write to NULL could not mark the parent */
+        clt_lock(&parent->handle.device->lock);
+        clt_spoil(parent->storage);
+        clt_unlock(&parent->handle.device->lock);
+        return NULL;
+    }
     if (view->handle.failure) {
         view->bytes = parent->bytes;
     } else {

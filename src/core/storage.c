@@ -132,6 +132,10 @@ void clt_release_storage(storage *s) {
     free(s);
 }
 
+void clt_spoil(storage *s) {
+    if (s) s->expected.lost = s->settled.lost = true;
+}
+
 static void release_spares(storage **from) {
     while (*from) {
         storage *s = *from;
@@ -144,6 +148,7 @@ storage *clt_take_spare(cleat_device *device, size_t bytes) {
     storage **best = NULL;
     for (storage **link = &device->spare; *link; link = &(*link)->next_spare) {
         size_t size = (*link)->bytes;
+        if ((*link)->expected.lost || (*link)->settled.lost) continue;
         if (size >= bytes && size / 2 <= bytes && (!best || size < (*best)->bytes)) best = link;
     }
     if (!best) return NULL;

@@ -43,6 +43,9 @@ void clt_keep_spare(storage *s);
 
 void clt_release_storage(storage *s);
 
+/* Marks all of it for good. For when the heap is too exhausted to record less. Accepts NULL. */
+void clt_spoil(storage *s);
+
 /* Hand wrapped memory to the device before a command, and back to the host after it. */
 failure *clt_lend(storage *s, span bytes, const char *where);
 failure *clt_reclaim(storage *s, span bytes, bool written, const char *where);

@@ -280,12 +280,10 @@ static void append(cleat_device *device, command *c, cleat_event *watcher) {
     device->newest = c;
 }
 
-/* With no memory for a command, the outputs can still be spoilt for good. */
 static cleat_status fail_unrecorded(cleat_device *device, const work *w) {
     for (const cleat_arg *arg = w->args; arg < w->args + w->arg_count; arg++) {
         const cleat_array *array = array_on(device, arg);
-        if (array && array->storage && arg_writes(arg))
-            array->storage->expected.lost = array->storage->settled.lost = true;
+        if (array && arg_writes(arg)) clt_spoil(array->storage);
     }
     if (w->watcher) clt_fail_handle(&w->watcher->handle, clt_out_of_memory());
     clt_drop(w->refusal);

@@ -1,0 +1,180 @@
+#!/usr/bin/env python3
+"""Time cleat beside its peers on one device, and print each ratio against its target.
+
+usage: bench/compare.py gpu|cpu [BUILD_FOLDER]
+
+`gpu` needs an NVIDIA card and PyTorch, for cuBLAS. `cpu` needs CLBlast, and NumPy on OpenBLAS.
+The exit status is 1 if a target is missed.
+"""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+GB = 10**9
+
+
+@dataclass
+class Row:
+    work: str
+    ours: str
+    peer: str
+    figure: float
+    target: float
+    unit: str = "x"
+    lower_is_better: bool = False
+
+    @property
+    def holds(self) -> bool:
+        return self.figure <= self.target if self.lower_is_better else self.figure >= self.target
+
+    def __str__(self) -> str:
+        bound = "at most" if self.lower_is_better else "at least"
+        return (
+            f"| {self.work} | {self.ours} | {self.peer} | {self.figure:.2f}{self.unit} "
+            f"| {bound} {self.target:g}{self.unit}{'' if self.holds else ': missed'} |"
+        )
+
+
+class Build:
+    """The programs in a build folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def run(self, program: str, *args: object) -> str:
+        command = [str(self.folder / program), *map(str, args)]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def bench(self, op: str, shape: str) -> Any:
+        return json.loads(self.run("bin/cleat", "bench", op, "--shape", shape, "--json"))
+
+    def timings(self, program: str, *args: object) -> dict[str, float]:
+        lines = self.run(f"bench/{program}", *args).splitlines()
+        return {name: float(seconds) for name, seconds in map(str.split, lines)}
+
+
+def median_seconds(work: Callable[[], object], wait: Callable[[], object] = lambda: None) -> float:
+    """The method of `cleat bench`: samples of at least 5 ms, for half a second."""
+
+    def sample(runs: int) -> float:
+        start = time.perf_counter()
+        for _ in range(runs):
+            work()
+        wait()
+        return (time.perf_counter() - start) / runs
+
+    sample(1)
+    once = sample(1)
+    runs = int(0.005 / once) + 1
+    return statistics.median(sample(runs) for _ in range(max(5, int(0.5 / (runs * once)))))
+
+
+def launch_row(plain: dict[str, float]) -> Row:
+    ours, peer = plain["cleat_launch"] * 1e6, plain["plain_launch"] * 1e6
+    return Row("a launch", f"{ours:.2f} us", f"{peer:.2f} us plain", ours - peer, 2, " us", True)
+
+
+def bandwidth_rows(build: Build, torch: Any, plain_copy: float) -> Iterator[Row]:
+    source = torch.randint(0, 256, (GB,), dtype=torch.uint8, device="cuda")
+    target = torch.empty_like(source)
+    cuda_copy = median_seconds(lambda: target.copy_(source), torch.cuda.synchronize)
+    ceiling = 2 / min(cuda_copy, plain_copy)
+    work = [(op, f"{GB // 2 // width}x{width}") for op in ("sad", "ssd") for width in (5, 128, 784)]
+    work += [("add", "100000x1000"), ("copy", "125000x1000"), ("iota", "250000x1000")]
+    for op, shape in work:
+        rate = build.bench(op, shape)["gb_per_second"]
+        peer = f"{ceiling:.0f} GB/s copy"
+        yield Row(f"`{op}` {shape}", f"{rate:.0f} GB/s", peer, rate / ceiling, 0.85)
+
+
+def cublas_rows(build: Build, torch: Any, n: int) -> Iterator[Row]:
+    torch.backends.cuda.matmul.allow_tf32 = False
+    a, b = (torch.rand(n, n, device="cuda") * 2 - 1 for _ in range(2))
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [f"{folder}/{name}.npy" for name in "abc"]
+        np.save(paths[0], a.cpu().numpy())
+        np.save(paths[1], b.cpu().numpy())
+        build.run("bin/cleat", "matmul", paths[0], paths[1], "-o", paths[2])
+        product = torch.from_numpy(np.load(paths[2])).cuda()
+    exact = a.double() @ b.double()
+    ours, peer = (float((c.double() - exact).norm() / exact.norm()) for c in (product, a @ b))
+    yield Row(
+        f"`matmul` {n}, error", f"{ours:.1e}", f"{peer:.1e} cuBLAS", ours / peer, 1, "x", True
+    )
+
+    peer = 2 * n**3 / median_seconds(lambda: a @ b, torch.cuda.synchronize) / 1e12
+    ours = build.bench("matmul", f"{n}x{n}x{n}")["gflop_per_second"] / 1e3
+    yield Row(f"`matmul` {n}", f"{ours:.1f} TFLOP/s", f"{peer:.1f} cuBLAS FP32", ours / peer, 2.3)
+
+
+def gpu_rows(build: Build) -> Iterator[Row]:
+    plain = build.timings("plain_opencl")
+    yield launch_row(plain)
+    ours, peer = 1 / plain["cleat_upload"], 1 / plain["plain_upload"]
+    yield Row("upload 1 GB", f"{ours:.1f} GB/s", f"{peer:.1f} GB/s plain", ours / peer, 2)
+    torch = importlib.import_module("torch")
+    yield from bandwidth_rows(build, torch, plain["plain_copy"])
+    for n in (4096, 8192):
+        yield from cublas_rows(build, torch, n)
+
+
+def cpu_rows(build: Build) -> Iterator[Row]:
+    yield launch_row(build.timings("plain_opencl"))
+
+    n = 2048
+    random = np.random.default_rng(1)
+    a, b = random.random((2, n, n), dtype=np.float32)
+    ours = build.bench("matmul", f"{n}x{n}x{n}")["gflop_per_second"]
+    for name, seconds, target in (
+        ("OpenBLAS", median_seconds(lambda: a @ b), 0.6),
+        ("CLBlast", build.timings("clblast_gemm", n)["clblast"], 4),
+    ):
+        peer = 2 * n**3 / seconds / GB
+        yield Row(f"`matmul` {n}", f"{ours:.0f} GFLOP/s", f"{peer:.1f} {name}", ours / peer, target)
+    if "openblas" not in Path("/proc/self/maps").read_text():
+        sys.exit("this NumPy does not run on OpenBLAS")
+
+    rows = 150_000
+    x, y = random.integers(0, 256, (2, rows, 128), dtype=np.uint8)
+
+    def numpy_ssd() -> object:
+        difference = np.subtract(x, y, dtype=np.int32)
+        return np.einsum("ij,ij->i", difference, difference)
+
+    ours, peer = build.bench("ssd", f"{rows}x128")["seconds"], median_seconds(numpy_ssd)
+    yield Row(
+        f"`ssd` {rows}x128", f"{ours * 1e3:.2f} ms", f"{peer * 1e3:.1f} NumPy", peer / ours, 5
+    )
+
+
+def main(args: list[str]) -> int:
+    if len(args) not in (1, 2) or args[0] not in ("gpu", "cpu"):
+        print(__doc__, file=sys.stderr)
+        return 2
+    os.environ.setdefault("CLEAT_DEVICE", args[0])
+    build = Build(Path(args[1]) if len(args) > 1 else Path(__file__).parent.parent / "build")
+    print(build.bench("copy", "1x1")["device"], end="\n\n")
+    print("| work | cleat | peer | against the peer | target |\n| --- | --- | --- | --- | --- |")
+    missed = False
+    for row in gpu_rows(build) if args[0] == "gpu" else cpu_rows(build):
+        print(row, flush=True)
+        missed |= not row.holds
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

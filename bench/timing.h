@@ -1,0 +1,35 @@
+/* What the benchmark programs share. Each prints lines of "name seconds" for compare.py. */
+#ifndef CLEAT_BENCH_TIMING_H
+#define CLEAT_BENCH_TIMING_H
+
+#include "base/os.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SAMPLES = 7 };
+
+static inline void require(bool condition, const char *what) {
+    if (condition) return;
+    fprintf(stderr, "failed: %s\n", what);
+    exit(1);
+}
+
+static inline int by_time(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Prints the median time of `work`, which does `count` of the thing, after one run to warm up. */
+static inline void measure(const char *name, void (*work)(void *), void *context, int count) {
+    double samples[SAMPLES];
+    work(context);
+    for (int i = 0; i < SAMPLES; i++) {
+        double start = clt_now();
+        work(context);
+        samples[i] = (clt_now() - start) / count;
+    }
+    qsort(samples, SAMPLES, sizeof *samples, by_time);
+    printf("%s %.6g\n", name, samples[SAMPLES / 2]);
+}
+
+#endif

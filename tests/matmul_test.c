@@ -1,0 +1,221 @@
+/* The matrix product, on every variant that the device runs. */
+#include "support.h"
+
+#include <float.h>
+#include <math.h>
+
+#define EACH_VARIANT(desc)                                                                         \
+    for (size_t v = 0; ((desc).variant = cleat_variant_name(device, "matmul", v)); v++)
+
+typedef struct {
+    size_t m, k, n;
+    bool transpose_a, transpose_b;
+    size_t margin; /* elements before each matrix, and after each of its rows */
+    float alpha, beta;
+} example;
+
+typedef struct {
+    cleat_block block;
+    cleat_shape whole;
+    float *values;
+} matrix;
+
+static matrix random_matrix(size_t rows, size_t columns, size_t margin) {
+    matrix x = {
+        {{rows, columns}, margin, columns + margin}, {rows + (margin > 0), columns + margin}, NULL};
+    x.values = allocate(x.whole.rows * x.whole.columns * sizeof(float));
+    for (size_t i = 0; i < x.whole.rows * x.whole.columns; i++)
+        x.values[i] = (float)(next_random() >> 40) * 0x1p-23F - 1;
+    return x;
+}
+
+static size_t index_in(const matrix *x, size_t row, size_t column, bool transposed) {
+    return x->block.offset +
+           (transposed ? column * x->block.stride + row : row * x->block.stride + column);
+}
+
+static cleat_array *upload(const matrix *x) {
+    return cleat_upload(device, CLEAT_F32, x->whole, x->values);
+}
+
+static void compare(const example *e, const matrix *a, const matrix *b, const matrix *c, float *got,
+                    const char *variant) {
+    for (size_t row = 0; row < e->m; row++) {
+        for (size_t column = 0; column < e->n; column++) {
+            size_t at = index_in(c, row, column, false);
+            double exact = e->beta == 0 ? 0 : (double)e->beta * c->values[at], scale = fabs(exact);
+            for (size_t i = 0; i < e->k && e->alpha != 0; i++) {
+                double term = (double)e->alpha * a->values[index_in(a, row, i, e->transpose_a)] *
+                              b->values[index_in(b, i, column, e->transpose_b)];
+                exact += term, scale += fabs(term);
+            }
+            double allowed = (4 + sqrt((double)e->k)) * (FLT_EPSILON / 2 * scale + 0x1p-149);
+            bool right = isnan(exact)          ? isnan(got[at])
+                         : isinf((float)exact) ? got[at] == (float)exact
+                                               : fabs(got[at] - exact) <= allowed;
+            if (!right)
+                fail_msg("%s, %zux%zux%zu at (%zu, %zu): %.9g, not %.9g", variant, e->m, e->k, e->n,
+                         row, column, got[at], exact);
+            got[at] = c->values[at];
+        }
+    }
+    assert_memory_equal(got, c->values,
+                        c->whole.rows * c->whole.columns * sizeof *got); /* the margins */
+}
+
+static void check_with(example e, void (*prepare)(matrix *a, matrix *b, matrix *c)) {
+    matrix a = random_matrix(e.transpose_a ? e.k : e.m, e.transpose_a ? e.m : e.k, e.margin);
+    matrix b = random_matrix(e.transpose_b ? e.n : e.k, e.transpose_b ? e.k : e.n, e.margin);
+    matrix c = random_matrix(e.m, e.n, e.margin);
+    if (prepare) prepare(&a, &b, &c);
+    cleat_gemm_desc desc = {sizeof desc,
+                            .a = a.block,
+                            .b = b.block,
+                            .c = c.block,
+                            .transpose_a = e.transpose_a,
+                            .transpose_b = e.transpose_b};
+    EACH_VARIANT(desc) {
+        cleat_array *out = upload(&c);
+        assert_ok(cleat_gemm(e.alpha, upload(&a), upload(&b), e.beta, out, &desc));
+        compare(&e, &a, &b, &c, downloaded(out), desc.variant);
+    }
+}
+
+static void check(example e) {
+    check_with(e, NULL);
+}
+
+static void shapes_of_every_kind(void **state) {
+    (void)state;
+    static const size_t shapes[][3] = {
+        {1, 1, 1},    {3, 3, 3},        {1, 300, 1}, {130, 1, 7}, {128, 32, 128}, {131, 67, 257},
+        {5, 2053, 9}, {1153, 161, 140}, {0, 4, 3},   {4, 3, 0},   {3, 0, 5}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        check((example){shapes[i][0], shapes[i][1], shapes[i][2], .alpha = 1});
+}
+
+static void transposes_strides_and_scales(void **state) {
+    (void)state;
+    for (int form = 0; form < 4; form++) {
+        check((example){137, 45, 150, form % 2, form / 2, 3, -0.5F, 2});
+        check((example){20, 64, 36, form % 2, form / 2, 4, 3, 0});
+    }
+    check((example){6, 0, 7, .alpha = 1, .beta = 3});
+}
+
+static void spoil_c(matrix *a, matrix *b, matrix *c) {
+    (void)a, (void)b, c->values[0] = NAN;
+}
+static void spoil_a(matrix *a, matrix *b, matrix *c) {
+    (void)b, (void)c, a->values[0] = NAN;
+}
+
+static void a_zero_factor_hides_what_it_scales(void **state) {
+    (void)state;
+    check_with((example){9, 9, 9, .alpha = 1, .beta = 0}, spoil_c);
+    check_with((example){9, 9, 9, .alpha = 0, .beta = 2}, spoil_a);
+}
+
+static void scale_line(matrix *x, size_t line, bool is_column, float factor) {
+    for (size_t i = 0; i < (is_column ? x->block.shape.rows : x->block.shape.columns); i++)
+        x->values[index_in(x, line, i, is_column)] *= factor;
+}
+
+static void plant_non_finite(matrix *a, matrix *b, matrix *c) {
+    (void)c;
+    a->values[index_in(a, 3, 5, false)] = INFINITY;
+    a->values[index_in(a, 4, 39, false)] = NAN;
+    b->values[index_in(b, 5, 7, false)] = 0;
+    b->values[index_in(b, 9, 299, false)] = -INFINITY;
+}
+
+/* Each in a tile of its own, beside tiles of ordinary values. */
+static void plant_extremes(matrix *a, matrix *b, matrix *c) {
+    (void)c;
+    scale_line(a, 0, false, 0);
+    a->values[1] = FLT_MAX;
+    scale_line(a, 130, false, 0x1p-125F);
+    scale_line(b, 131, true, 0x1p100F);
+    scale_line(a, 260, false, 0x1p-60F);
+    scale_line(b, 270, true, 0x1p-75F);
+}
+
+static void special_values_come_out_as_in_float32(void **state) {
+    (void)state;
+    check_with((example){300, 40, 300, .alpha = 1}, plant_non_finite);
+    check_with((example){300, 40, 300, .alpha = 2, .beta = 1}, plant_non_finite);
+    check_with((example){400, 40, 400, .alpha = 1}, plant_extremes);
+}
+
+static void the_identity_changes_no_bit(void **state) {
+    (void)state;
+    enum { N = 200 };
+    matrix a = random_matrix(N, N, 0),
+           identity = {a.block, a.whole, allocate(sizeof(float) * N * N)};
+    for (size_t i = 0; i < N; i++) {
+        identity.values[i * N + i] = 1;
+        scale_line(&a, i, false, 1.0F / 3);
+    }
+    cleat_gemm_desc desc = {.size = sizeof desc};
+    EACH_VARIANT(desc) {
+        cleat_array *x = upload(&a), *one = upload(&identity), *left = cleat_empty_like(x),
+                    *both = cleat_empty_like(x);
+        assert_ok(cleat_gemm(1, one, x, 0, left, &desc));
+        assert_ok(cleat_gemm(1, left, one, 0, both, &desc));
+        assert_memory_equal(downloaded(both), a.values, sizeof(float) * N * N);
+    }
+}
+
+static void small_groups_and_small_memory(void **state) {
+    (void)state;
+    reopen_with((cleat_device_desc){.max_group_size = 64});
+    check((example){131, 67, 257, .alpha = 1});
+    reopen_with((cleat_device_desc){.max_allocation = 370000}); /* several panels each way */
+    check((example){300, 300, 290, .margin = 1, .alpha = 2, .beta = -1});
+    check((example){70, 1300, 60, .alpha = 1});
+}
+
+static void blocks_of_one_array(void **state) {
+    (void)state;
+    matrix x = random_matrix(4, 4, 0);
+    cleat_array *array = upload(&x);
+    cleat_gemm_desc desc = {sizeof desc, .a = {{2, 2}, 8, 0}, .b = {{2, 2}, 2, 0},
+                            .c = {{2, 2}, 10, 0}};
+    assert_ok(cleat_gemm(-1, array, array, 1, array, &desc));
+    const float *v = x.values, *got = downloaded(array);
+    assert_float_equal(got[10], v[10] - v[8] * v[2] - v[9] * v[6], 1e-6);
+    desc.c.offset = 9;
+    assert_refused(cleat_gemm(-1, array, array, 1, array, &desc), CLEAT_INVALID, "C overlaps");
+}
+
+static void mismatches_give_both_numbers(void **state) {
+    (void)state;
+    matrix x = random_matrix(2, 3, 0), y = random_matrix(3, 4, 0);
+    cleat_array *a = upload(&x), *b = upload(&y),
+                *c = cleat_empty(device, CLEAT_F32, cleat_matrix(2, 4));
+    assert_refused(cleat_gemm(1, a, b, 1, c, NULL), CLEAT_UNWRITTEN, "2x4 float32");
+    assert_refused(cleat_matmul(b, a, c), CLEAT_INVALID, "4 and 2, must be equal");
+    assert_refused(cleat_matmul(a, b, cleat_view(c, 0, cleat_matrix(4, 2))), CLEAT_INVALID,
+                   "product is 2x4, but C is 4x2");
+    assert_refused(cleat_matmul(counting(3, 0), b, c), CLEAT_INVALID, "A is 1x3 int32");
+    assert_refused(
+        cleat_gemm(1, a, b, 0, c, (&(cleat_gemm_desc){sizeof(cleat_gemm_desc), .a.offset = 1})),
+        CLEAT_INVALID, "needs 7 elements", "has 6");
+    assert_refused(
+        cleat_gemm(1, a, b, 0, c, (&(cleat_gemm_desc){sizeof(cleat_gemm_desc), .b.stride = 3})),
+        CLEAT_INVALID, "stride is only 3");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        DEVICE_TEST(shapes_of_every_kind),
+        DEVICE_TEST(transposes_strides_and_scales),
+        DEVICE_TEST(a_zero_factor_hides_what_it_scales),
+        DEVICE_TEST(special_values_come_out_as_in_float32),
+        DEVICE_TEST(the_identity_changes_no_bit),
+        DEVICE_TEST(small_groups_and_small_memory),
+        DEVICE_TEST(blocks_of_one_array),
+        DEVICE_TEST(mismatches_give_both_numbers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -59,16 +59,19 @@ class Build:
         command = [str(self.folder / program), *map(str, args)]
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
-    def bench(self, op: str, shape: str) -> Any:
-        return json.loads(self.run("bin/cleat", "bench", op, "--shape", shape, "--json"))
+    def bench(self, op: str, shape: str, runs: int = 0) -> Any:
+        repeat = [f"--repeat={runs}"] if runs else []
+        return json.loads(self.run("bin/cleat", "bench", op, "--shape", shape, "--json", *repeat))
 
     def timings(self, program: str, *args: object) -> dict[str, float]:
         lines = self.run(f"bench/{program}", *args).splitlines()
         return {name: float(seconds) for name, seconds in map(str.split, lines)}
 
 
-def median_seconds(work: Callable[[], object], wait: Callable[[], object] = lambda: None) -> float:
-    """The method of `cleat bench`: samples of at least 5 ms, for half a second."""
+def median_seconds(
+    work: Callable[[], object], wait: Callable[[], object] = lambda: None, total: int = 0
+) -> float:
+    """The method of `cleat bench`: samples of at least 5 ms, for `total` runs or half a second."""
 
     def sample(runs: int) -> float:
         start = time.perf_counter()
@@ -80,7 +83,8 @@ def median_seconds(work: Callable[[], object], wait: Callable[[], object] = lamb
     sample(1)
     once = sample(1)
     runs = int(0.005 / once) + 1
-    return statistics.median(sample(runs) for _ in range(max(5, int(0.5 / (runs * once)))))
+    count = -(-total // runs) if total else max(5, int(0.5 / (runs * once)))
+    return statistics.median(sample(runs) for _ in range(count))
 
 
 def launch_row(plain: dict[str, float]) -> Row:
@@ -116,9 +120,17 @@ def cublas_rows(build: Build, torch: Any, n: int) -> Iterator[Row]:
         f"`matmul` {n}, error", f"{ours:.1e}", f"{peer:.1e} cuBLAS", ours / peer, 1, "x", True
     )
 
-    peer = 2 * n**3 / median_seconds(lambda: a @ b, torch.cuda.synchronize) / 1e12
-    ours = build.bench("matmul", f"{n}x{n}x{n}")["gflop_per_second"] / 1e3
-    yield Row(f"`matmul` {n}", f"{ours:.1f} TFLOP/s", f"{peer:.1f} cuBLAS FP32", ours / peer, 2.3)
+    # Tensor cores at full load make the card lower its clock within a tenth of a second.
+    for label, runs in (("8 runs", 8), ("sustained", 0)):
+        peer = 2 * n**3 / median_seconds(lambda: a @ b, torch.cuda.synchronize, runs) / 1e12
+        ours = build.bench("matmul", f"{n}x{n}x{n}", runs)["gflop_per_second"] / 1e3
+        yield Row(
+            f"`matmul` {n}, {label}",
+            f"{ours:.1f} TFLOP/s",
+            f"{peer:.1f} cuBLAS FP32",
+            ours / peer,
+            2.3,
+        )
 
 
 def gpu_rows(build: Build) -> Iterator[Row]:

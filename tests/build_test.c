@@ -123,14 +123,16 @@ static void a_quiet_failure_is_reported_when_used(void **state) {
 
 static void kernels_are_found_by_name(void **state) {
     (void)state;
-    cleat_program_desc desc = {
-        sizeof desc, .source = "kernel void vector_add(int a) {} kernel void scale(int a) {}"};
+    cleat_program_desc desc = {sizeof desc,
+                               .source = "kernel void vector_add(int a) {} kernel void scale(int "
+                                         "a) {} kernel void bare(void) {}"};
     cleat_program *program = cleat_build(device, &desc);
-    assert_non_null(cleat_program_kernel_name(program, 1));
-    assert_null(cleat_program_kernel_name(program, 2));
+    assert_non_null(cleat_program_kernel_name(program, 2));
+    assert_null(cleat_program_kernel_name(program, 3));
+    assert_ok(cleat_launch(cleat_kernel_of(program, "bare"), cleat_range1(1), NULL, 0));
     assert_refused(cleat_kernel_status(cleat_kernel_of(program, "vectorAdd")), CLEAT_INVALID,
                    "Did you mean `vector_add`?", "`scale`");
-    assert_refused(cleat_kernel_status(cleat_kernel_of(program, NULL)), CLEAT_INVALID, "2 kernels");
+    assert_refused(cleat_kernel_status(cleat_kernel_of(program, NULL)), CLEAT_INVALID, "3 kernels");
     cleat_kernel *scale = cleat_kernel_of(program, "scale");
     cleat_program_free(program);
     assert_ok(CLEAT_LAUNCH(scale, cleat_range1(1), 1));

@@ -139,6 +139,15 @@ static void launching(void **state) {
     fail_each_call(views_and_streams);
 }
 
+static void launching_without_events(void **state) {
+    (void)state;
+    poses_as_nvidia = true;
+    reopen_with((cleat_device_desc){0});
+    poses_as_nvidia = false;
+    fail_each_call(views_and_streams);
+    fail_each_call(operations_of_several_kernels);
+}
+
 static void wrapping(void **state) {
     (void)state;
     fail_each_call(wrapped_memory);
@@ -167,8 +176,8 @@ static void a_late_failure_names_its_launch(void **state) {
     for (int i = 0; i < 200; i++)
         CLEAT_LAUNCH(add, cleat_over(z), x, y, cleat_out(z));
     assert_int_equal(cleat_array_status(z), CLEAT_DRIVER_FAILED);
-    assert_heard(CLEAT_DRIVER_FAILED,
-                 "kernel `add` was queued, but then failed with CL_OUT_OF_RESOURCES");
+    assert_heard(CLEAT_DRIVER_FAILED, "kernel `add` was queued, but then",
+                 "failed with CL_OUT_OF_RESOURCES");
     assert_string_equal(heard.where, "first.c:1");
     disarm_fault();
     assert_int_equal(cleat_add(z, x, z), CLEAT_DRIVER_FAILED);
@@ -179,6 +188,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(opening_and_building),
         DEVICE_TEST(launching),
+        DEVICE_TEST(launching_without_events),
         DEVICE_TEST(wrapping),
         DEVICE_TEST(staging),
         DEVICE_TEST(operations),

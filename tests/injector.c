@@ -1,12 +1,15 @@
 #include "injector.h"
 
-#include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
 static _Atomic fault armed_kind;
 static atomic_long countdown = -1;
 static const char *_Atomic victim;
 static _Atomic cl_event failed_event;
+static bool next_marker_fails;
+bool poses_as_nvidia;
 
 void arm_fault(fault kind, long index) {
     armed_kind = kind;
@@ -18,6 +21,7 @@ const char *disarm_fault(void) {
     countdown = -1;
     if (failed_event) clReleaseEvent(failed_event);
     failed_event = NULL;
+    next_marker_fails = false;
     return victim;
 }
 
@@ -29,10 +33,9 @@ static bool strikes(fault kind, const char *name) {
 
 static cl_int fail_later(cl_command_queue queue, cl_uint wait_count, const cl_event *waits,
                          cl_event *event) {
-    cl_event marker;
-    cl_int code = clEnqueueMarkerWithWaitList(queue, wait_count, waits, &marker);
-    failed_event = marker;
-    if (event) clRetainEvent(*event = marker);
+    cl_int code = clEnqueueBarrierWithWaitList(queue, wait_count, waits, event);
+    if (event) clRetainEvent(failed_event = *event);
+    next_marker_fails = !event;
     return code;
 }
 
@@ -67,12 +70,8 @@ static cl_int fail_later(cl_command_queue queue, cl_uint wait_count, const cl_ev
     }
 
 RETURNS_CODE(clGetPlatformIDs, (cl_uint a, cl_platform_id *b, cl_uint *c), (a, b, c))
-RETURNS_CODE(clGetPlatformInfo,
-             (cl_platform_id a, cl_platform_info b, size_t c, void *d, size_t *e), (a, b, c, d, e))
 RETURNS_CODE(clGetDeviceIDs,
              (cl_platform_id a, cl_device_type b, cl_uint c, cl_device_id *d, cl_uint *e),
-             (a, b, c, d, e))
-RETURNS_CODE(clGetDeviceInfo, (cl_device_id a, cl_device_info b, size_t c, void *d, size_t *e),
              (a, b, c, d, e))
 RETURNS_CODE(clBuildProgram,
              (cl_program a, cl_uint b, const cl_device_id *c, const char *d, void *e, void *f),
@@ -140,6 +139,34 @@ ENQUEUES(clEnqueueCopyBuffer,
 ALLOCATES(malloc, (size_t a), (a))
 ALLOCATES(calloc, (size_t a, size_t b), (a, b))
 ALLOCATES(realloc, (void *a, size_t b), (a, b))
+
+WRAP(cl_int, clEnqueueMarkerWithWaitList,
+     (cl_command_queue queue, cl_uint count, const cl_event *waits, cl_event *event)) {
+    if (strikes(FAULT_CALL, "clEnqueueMarkerWithWaitList")) return CL_OUT_OF_RESOURCES;
+    cl_int code = __real_clEnqueueMarkerWithWaitList(queue, count, waits, event);
+    if (next_marker_fails) clRetainEvent(failed_event = *event);
+    next_marker_fails = false;
+    return code;
+}
+
+WRAP(cl_int, clGetPlatformInfo,
+     (cl_platform_id platform, cl_platform_info what, size_t size, void *value, size_t *written)) {
+    if (strikes(FAULT_CALL, "clGetPlatformInfo")) return CL_OUT_OF_HOST_MEMORY;
+    cl_int code = __real_clGetPlatformInfo(platform, what, size, value, written);
+    if (poses_as_nvidia && what == CL_PLATFORM_NAME) snprintf(value, size, "NVIDIA CUDA");
+    return code;
+}
+
+WRAP(cl_int, clGetDeviceInfo,
+     (cl_device_id id, cl_device_info what, size_t size, void *value, size_t *written)) {
+    if (strikes(FAULT_CALL, "clGetDeviceInfo")) return CL_OUT_OF_HOST_MEMORY;
+    bool asks_capability = what == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV ||
+                           what == CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV;
+    if (!poses_as_nvidia || !asks_capability)
+        return __real_clGetDeviceInfo(id, what, size, value, written);
+    *(cl_uint *)value = 3; /* too old for any variant with PTX */
+    return CL_SUCCESS;
+}
 
 WRAP(cl_int, clWaitForEvents, (cl_uint count, const cl_event *events)) {
     if (strikes(FAULT_CALL, "clWaitForEvents")) return CL_OUT_OF_RESOURCES;

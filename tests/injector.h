@@ -10,6 +10,10 @@ typedef enum {
     FAULT_HEAP,  /* malloc, calloc or realloc returns NULL */
 } fault;
 
+/* While set, devices open as an old NVIDIA card, on which kernels go without events of their own.
+ */
+extern bool poses_as_nvidia;
+
 /* Makes call number `index` of this kind fail, counting from 0. */
 void arm_fault(fault kind, long index);
 

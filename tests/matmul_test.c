@@ -103,6 +103,11 @@ static void transposes_strides_and_scales(void **state) {
     check((example){6, 0, 7, .alpha = 1, .beta = 3});
 }
 
+static void enough_tiles_to_fill_a_large_card(void **state) {
+    (void)state;
+    check((example){1500, 130, 2680, .alpha = 1});
+}
+
 static void spoil_c(matrix *a, matrix *b, matrix *c) {
     (void)a, (void)b, c->values[0] = NAN;
 }
@@ -144,6 +149,7 @@ static void special_values_come_out_as_in_float32(void **state) {
     (void)state;
     check_with((example){300, 40, 300, .alpha = 1}, plant_non_finite);
     check_with((example){300, 40, 300, .alpha = 2, .beta = 1}, plant_non_finite);
+    check_with((example){1500, 40, 2680, .alpha = 2, .beta = 1}, plant_non_finite);
     check_with((example){400, 40, 400, .alpha = 1}, plant_extremes);
 }
 
@@ -210,6 +216,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(shapes_of_every_kind),
         DEVICE_TEST(transposes_strides_and_scales),
+        DEVICE_TEST(enough_tiles_to_fill_a_large_card),
         DEVICE_TEST(a_zero_factor_hides_what_it_scales),
         DEVICE_TEST(special_values_come_out_as_in_float32),
         DEVICE_TEST(the_identity_changes_no_bit),

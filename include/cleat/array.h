@@ -16,21 +16,20 @@ extern "C" {
 CLEAT_API cleat_array *cleat_empty_at(cleat_device *device, cleat_type type, cleat_shape shape,
                                       const char *where);
 CLEAT_API cleat_array *cleat_empty_like_at(const cleat_array *model, const char *where);
-#define cleat_empty(device, type, shape) cleat_empty_at(device, type, shape, CLEAT_HERE)
-#define cleat_empty_like(model) cleat_empty_like_at(model, CLEAT_HERE)
+#define cleat_empty(...) cleat_empty_at(__VA_ARGS__, CLEAT_HERE)
+#define cleat_empty_like(...) cleat_empty_like_at(__VA_ARGS__, CLEAT_HERE)
 
 /* An empty array for temporary results. When it is freed, the device keeps its memory for the next
  * one, until cleat_trim or the close. */
 CLEAT_API cleat_array *cleat_scratch_at(cleat_device *device, cleat_type type, cleat_shape shape,
                                         const char *where);
-#define cleat_scratch(device, type, shape) cleat_scratch_at(device, type, shape, CLEAT_HERE)
+#define cleat_scratch(...) cleat_scratch_at(__VA_ARGS__, CLEAT_HERE)
 CLEAT_API void cleat_trim(cleat_device *device);
 
 /* A new array with a copy of `data`. */
 CLEAT_API cleat_array *cleat_upload_at(cleat_device *device, cleat_type type, cleat_shape shape,
                                        const void *data, const char *where);
-#define cleat_upload(device, type, shape, data)                                                    \
-    cleat_upload_at(device, type, shape, data, CLEAT_HERE)
+#define cleat_upload(...) cleat_upload_at(__VA_ARGS__, CLEAT_HERE)
 
 /* An array that is the caller's memory, which must outlive it. Each call that uses the array sees
  * what the memory holds then, and returns with its results there, so such calls wait for the
@@ -38,7 +37,7 @@ CLEAT_API cleat_array *cleat_upload_at(cleat_device *device, cleat_type type, cl
  */
 CLEAT_API cleat_array *cleat_wrap_at(cleat_device *device, cleat_type type, cleat_shape shape,
                                      void *data, const char *where);
-#define cleat_wrap(device, type, shape, data) cleat_wrap_at(device, type, shape, data, CLEAT_HERE)
+#define cleat_wrap(...) cleat_wrap_at(__VA_ARGS__, CLEAT_HERE)
 
 /* A view shares elements with `array`, and the two may be freed in either order. cleat_view takes
  * the elements from the flat index `first` on, and so also reshapes. */
@@ -46,8 +45,8 @@ CLEAT_API cleat_array *cleat_view_at(cleat_array *array, size_t first, cleat_sha
                                      const char *where);
 CLEAT_API cleat_array *cleat_rows_at(cleat_array *array, size_t first, size_t count,
                                      const char *where);
-#define cleat_view(array, first, shape) cleat_view_at(array, first, shape, CLEAT_HERE)
-#define cleat_rows(array, first, count) cleat_rows_at(array, first, count, CLEAT_HERE)
+#define cleat_view(...) cleat_view_at(__VA_ARGS__, CLEAT_HERE)
+#define cleat_rows(...) cleat_rows_at(__VA_ARGS__, CLEAT_HERE)
 
 /* Work that was launched on the array still completes. */
 CLEAT_API void cleat_array_free(cleat_array *array);
@@ -67,9 +66,8 @@ CLEAT_API cleat_status cleat_write_at(cleat_array *array, cleat_type type, const
                                       size_t count, const char *where);
 CLEAT_API cleat_status cleat_download_at(const cleat_array *array, cleat_type type, void *data,
                                          size_t count, const char *where);
-#define cleat_write(array, type, data, count) cleat_write_at(array, type, data, count, CLEAT_HERE)
-#define cleat_download(array, type, data, count)                                                   \
-    cleat_download_at(array, type, data, count, CLEAT_HERE)
+#define cleat_write(...) cleat_write_at(__VA_ARGS__, CLEAT_HERE)
+#define cleat_download(...) cleat_download_at(__VA_ARGS__, CLEAT_HERE)
 
 /* The same, beside running kernels. The library orders them against other work on the array.
  * Leave `data` alone until cleat_wait has returned for the event. */
@@ -77,15 +75,13 @@ CLEAT_API cleat_event *cleat_write_async_at(cleat_array *array, cleat_type type,
                                             size_t count, const char *where);
 CLEAT_API cleat_event *cleat_download_async_at(const cleat_array *array, cleat_type type,
                                                void *data, size_t count, const char *where);
-#define cleat_write_async(array, type, data, count)                                                \
-    cleat_write_async_at(array, type, data, count, CLEAT_HERE)
-#define cleat_download_async(array, type, data, count)                                             \
-    cleat_download_async_at(array, type, data, count, CLEAT_HERE)
+#define cleat_write_async(...) cleat_write_async_at(__VA_ARGS__, CLEAT_HERE)
+#define cleat_download_async(...) cleat_download_async_at(__VA_ARGS__, CLEAT_HERE)
 
 /* Pinned host memory, which a discrete card needs to overlap transfers with kernels. NULL on
  * failure; a transfer refuses that. Freeing waits for the device's work. */
 CLEAT_API void *cleat_host_alloc_at(cleat_device *device, size_t bytes, const char *where);
-#define cleat_host_alloc(device, bytes) cleat_host_alloc_at(device, bytes, CLEAT_HERE)
+#define cleat_host_alloc(...) cleat_host_alloc_at(__VA_ARGS__, CLEAT_HERE)
 CLEAT_API void cleat_host_free(cleat_device *device, void *memory);
 
 /* Vectors from and to typed pointers: the compiler checks the pointer, the library the count. */

@@ -53,8 +53,8 @@ typedef struct cleat_device_desc {
 
 CLEAT_API cleat_device *cleat_open_at(const char *selector, const char *where);
 CLEAT_API cleat_device *cleat_open_with_at(const cleat_device_desc *desc, const char *where);
-#define cleat_open(selector) cleat_open_at(selector, CLEAT_HERE)
-#define cleat_open_with(desc) cleat_open_with_at(desc, CLEAT_HERE)
+#define cleat_open(...) cleat_open_at(__VA_ARGS__, CLEAT_HERE)
+#define cleat_open_with(...) cleat_open_with_at(__VA_ARGS__, CLEAT_HERE)
 
 /* A device is counted. The last close waits for its work and frees every handle still open.
  * A garbage-collected host retains it once for each handle, and may then release in any order.

@@ -10,7 +10,7 @@ extern "C" {
 
 /* An event that completes after the kernels launched so far. */
 CLEAT_API cleat_event *cleat_record_at(cleat_device *device, const char *where);
-#define cleat_record(device) cleat_record_at(device, CLEAT_HERE)
+#define cleat_record(...) cleat_record_at(__VA_ARGS__, CLEAT_HERE)
 
 /* Waits for the event and all work asked for before it. Fails if its own work did, or if that read
  * a marked array. */
@@ -20,7 +20,7 @@ CLEAT_API cleat_status cleat_wait(cleat_event *event);
  * one event. The device must be opened with `timing`. On failure `seconds` is NaN. */
 CLEAT_API cleat_status cleat_seconds_at(cleat_event *first, cleat_event *last, double *seconds,
                                         const char *where);
-#define cleat_seconds(first, last, seconds) cleat_seconds_at(first, last, seconds, CLEAT_HERE)
+#define cleat_seconds(...) cleat_seconds_at(__VA_ARGS__, CLEAT_HERE)
 
 /* Does not wait. */
 CLEAT_API void cleat_event_free(cleat_event *event);

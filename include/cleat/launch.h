@@ -71,17 +71,14 @@ CLEAT_API cleat_status cleat_launch_at(cleat_kernel *kernel, cleat_range global,
                                        const cleat_arg *args, size_t count, const char *where);
 CLEAT_API cleat_status cleat_launch_with_at(cleat_kernel *kernel, const cleat_launch_desc *desc,
                                             const cleat_arg *args, size_t count, const char *where);
-#define cleat_launch(kernel, global, args, count)                                                  \
-    cleat_launch_at(kernel, global, args, count, CLEAT_HERE)
-#define cleat_launch_with(kernel, desc, args, count)                                               \
-    cleat_launch_with_at(kernel, desc, args, count, CLEAT_HERE)
+#define cleat_launch(...) cleat_launch_at(__VA_ARGS__, CLEAT_HERE)
+#define cleat_launch_with(...) cleat_launch_with_at(__VA_ARGS__, CLEAT_HERE)
 
 /* For libraries: fail a call as cleat's own do. Reports `text` and marks the arrays that `args`
  * write. If one of the arrays had failed before, that cause is passed on and returned instead. */
 CLEAT_API cleat_status cleat_refuse_at(cleat_status status, const char *text, const cleat_arg *args,
                                        size_t count, const char *where);
-#define cleat_refuse(status, text, args, count)                                                    \
-    cleat_refuse_at(status, text, args, count, CLEAT_HERE)
+#define cleat_refuse(...) cleat_refuse_at(__VA_ARGS__, CLEAT_HERE)
 
 #ifdef __cplusplus
 }

@@ -19,13 +19,12 @@ extern "C" {
 /* Retains the queue, which must be in-order. `desc` may be NULL; its selector is not used. */
 CLEAT_API cleat_device *cleat_adopt_queue_at(cl_command_queue queue, const cleat_device_desc *desc,
                                              const char *where);
-#define cleat_adopt_queue(queue, desc) cleat_adopt_queue_at(queue, desc, CLEAT_HERE)
+#define cleat_adopt_queue(...) cleat_adopt_queue_at(__VA_ARGS__, CLEAT_HERE)
 
 /* Retains the buffer, which must be of the device's context. Its contents count as written. */
 CLEAT_API cleat_array *cleat_adopt_buffer_at(cleat_device *device, cl_mem buffer, cleat_type type,
                                              cleat_shape shape, const char *where);
-#define cleat_adopt_buffer(device, buffer, type, shape)                                            \
-    cleat_adopt_buffer_at(device, buffer, type, shape, CLEAT_HERE)
+#define cleat_adopt_buffer(...) cleat_adopt_buffer_at(__VA_ARGS__, CLEAT_HERE)
 
 /* Borrowed handles, valid as long as the cleat handle; NULL after a failure. */
 CLEAT_API cl_device_id cleat_cl_device(const cleat_device *device);
@@ -35,7 +34,7 @@ CLEAT_API cl_command_queue cleat_cl_queue(cleat_device *device);
 /* `use` is cleat_in, cleat_out or cleat_inout of the array, and says what you will do with the
  * buffer. A marked array is not handed out for reading; cleat_out clears its marks. */
 CLEAT_API cl_mem cleat_cl_buffer_at(cleat_arg use, const char *where);
-#define cleat_cl_buffer(use) cleat_cl_buffer_at(use, CLEAT_HERE)
+#define cleat_cl_buffer(...) cleat_cl_buffer_at(__VA_ARGS__, CLEAT_HERE)
 
 #ifdef __cplusplus
 }

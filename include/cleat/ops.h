@@ -74,7 +74,7 @@ typedef struct cleat_gemm_desc {
 CLEAT_API cleat_status cleat_gemm_at(float alpha, const cleat_array *a, const cleat_array *b,
                                      float beta, cleat_array *c, const cleat_gemm_desc *desc,
                                      const char *where);
-#define cleat_gemm(alpha, a, b, beta, c, desc) cleat_gemm_at(alpha, a, b, beta, c, desc, CLEAT_HERE)
+#define cleat_gemm(...) cleat_gemm_at(__VA_ARGS__, CLEAT_HERE)
 #define cleat_matmul(a, b, c) cleat_gemm_at(1, a, b, 0, c, NULL, CLEAT_HERE)
 
 #ifdef __cplusplus

@@ -27,7 +27,7 @@ typedef struct cleat_program_desc {
 
 CLEAT_API cleat_program *cleat_build_at(cleat_device *device, const cleat_program_desc *desc,
                                         const char *where);
-#define cleat_build(device, desc) cleat_build_at(device, desc, CLEAT_HERE)
+#define cleat_build(...) cleat_build_at(__VA_ARGS__, CLEAT_HERE)
 
 /* Its kernels stay usable. */
 CLEAT_API void cleat_program_free(cleat_program *program);
@@ -49,11 +49,10 @@ CLEAT_API cleat_kernel *cleat_compile_at(cleat_device *device, const char *sourc
  * `path` must be set and must stand for one text. The device owns the kernel; do not free it. */
 CLEAT_API cleat_kernel *cleat_shared_kernel_at(cleat_device *device, const cleat_program_desc *desc,
                                                const char *name, const char *where);
-#define cleat_kernel_of(program, name) cleat_kernel_of_at(program, name, CLEAT_HERE)
-#define cleat_load(device, path, name) cleat_load_at(device, path, name, CLEAT_HERE)
-#define cleat_compile(device, source, name) cleat_compile_at(device, source, name, CLEAT_HERE)
-#define cleat_shared_kernel(device, desc, name)                                                    \
-    cleat_shared_kernel_at(device, desc, name, CLEAT_HERE)
+#define cleat_kernel_of(...) cleat_kernel_of_at(__VA_ARGS__, CLEAT_HERE)
+#define cleat_load(...) cleat_load_at(__VA_ARGS__, CLEAT_HERE)
+#define cleat_compile(...) cleat_compile_at(__VA_ARGS__, CLEAT_HERE)
+#define cleat_shared_kernel(...) cleat_shared_kernel_at(__VA_ARGS__, CLEAT_HERE)
 
 CLEAT_API void cleat_kernel_free(cleat_kernel *kernel);
 CLEAT_API cleat_status cleat_kernel_status(const cleat_kernel *kernel);

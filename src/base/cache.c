@@ -108,6 +108,7 @@ void clt_cache_store(const char *folder, uint64_t budget, const text *key, const
         !clt_begin_file(&file, path.data)) {
         fwrite(entry.data, 1, entry.length, file.stream);
         clt_commit_file(&file);
+        clt_touch(path.data);
         evict(folder, budget);
     }
     clt_text_free(&path);

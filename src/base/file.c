@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 int clt_read_file(const char *path, size_t limit, text *to) {
@@ -98,7 +99,9 @@ void clt_list_folder(const char *folder, void (*visit)(const folder_entry *, voi
 }
 
 void clt_touch(const char *path) {
-    utimensat(AT_FDCWD, path, NULL, 0);
+    struct timespec now; /* finer than the file system's own clock */
+    clock_gettime(CLOCK_REALTIME, &now);
+    utimensat(AT_FDCWD, path, (struct timespec[]){now, now}, 0);
 }
 
 static int open_temporary(new_file *file) {

@@ -27,11 +27,64 @@ static cl_int build(const cleat_device *device, const char *options, cl_program 
     return code;
 }
 
-cl_int clt_build_text(const cleat_device *device, const char *code, const char *options,
-                      cl_program *program, text *log) {
+static cl_int build_text(const cleat_device *device, const char *code, const char *options,
+                         cl_program *program, text *log) {
     cl_int error;
     *program = clCreateProgramWithSource(device->context, 1, &code, NULL, &error);
     return error ? error : build(device, options, program, log);
+}
+
+static cl_int build_described(const cleat_device *device, const char *code, const source *s,
+                              cl_program *program, text *encoded, text *log) {
+    text options = {0};
+    clt_print(&options, "%s -cl-kernel-arg-info", s->options.data);
+    cl_int error = options.failed ? CL_OUT_OF_HOST_MEMORY
+                                  : build_text(device, code, options.data, program, log);
+    clt_text_free(&options);
+    return error ? error : clt_query_signatures(*program, encoded);
+}
+
+/* Appends, for each kernel that has no parameter, a macro that gives it one. */
+static cl_int pad_bare_kernels(cl_program program, text *code) {
+    size_t size = 0;
+    cl_int error = clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
+    char *names = calloc(size + 1, 1), *rest;
+    if (!names) return CL_OUT_OF_HOST_MEMORY;
+    if (!error) error = clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL);
+    for (char *name = strtok_r(names, ";", &rest); name && !error;
+         name = strtok_r(NULL, ";", &rest)) {
+        cl_kernel kernel = clCreateKernel(program, name, &error);
+        if (error) break;
+        cl_uint count = 0;
+        error = clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+        if (!count)
+            clt_print(code, "#define %s(nothing) %s(int " PADDING_PARAMETER ")\n", name, name);
+        clReleaseKernel(kernel);
+    }
+    free(names);
+    return error;
+}
+
+cl_int clt_build_source(const cleat_device *device, const source *s, cl_program *program,
+                        text *encoded, text *log) {
+    cl_int error = build_described(device, s->code.data, s, program, encoded, log);
+    if (error != CL_BUILD_PROGRAM_FAILURE || !strstr(clt_string(log), "Parsing error near '}'"))
+        return error;
+
+    /* NVIDIA's driver cannot assemble its own description of a kernel that has no parameters. So
+     * the program is built undescribed, and the description taken from a padded twin. */
+    clt_truncate(log, 0);
+    text code = {0};
+    cl_program twin = NULL;
+    error = build_text(device, s->code.data, s->options.data, program, log);
+    if (!error) error = pad_bare_kernels(*program, &code);
+    clt_print(&code, "%s", s->code.data);
+    if (!error)
+        error = code.failed ? CL_OUT_OF_HOST_MEMORY
+                            : build_described(device, code.data, s, &twin, encoded, log);
+    if (twin) clReleaseProgram(twin);
+    clt_text_free(&code);
+    return error;
 }
 
 cl_int clt_build_binary(const cleat_device *device, const text *binary, const char *options,
@@ -157,7 +210,7 @@ static cl_int build_probe(const cleat_device *device, const source *s, const sig
             write_probe(device, &kernels->parameters[i], asked++, &code);
     clt_print(&code, "}\n");
     cl_int error = code.failed ? CL_OUT_OF_HOST_MEMORY
-                               : clt_build_text(device, code.data, s->options.data, program, NULL);
+                               : build_text(device, code.data, s->options.data, program, NULL);
     clt_text_free(&code);
     return error;
 }

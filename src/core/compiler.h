@@ -5,9 +5,11 @@
 #include "core/signature.h"
 #include "core/source.h"
 
-/* On failure these leave `program` NULL. `log` may be NULL. */
-cl_int clt_build_text(const cleat_device *device, const char *code, const char *options,
-                      cl_program *program, text *log);
+/* Also appends the kernels' encoded signatures. Release `program` if it is set, even on failure. */
+cl_int clt_build_source(const cleat_device *device, const source *s, cl_program *program,
+                        text *encoded, text *log);
+
+/* On failure, leaves `program` NULL. `log` may be NULL. */
 cl_int clt_build_binary(const cleat_device *device, const text *binary, const char *options,
                         cl_program *program, text *log);
 

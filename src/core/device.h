@@ -38,7 +38,8 @@ struct cleat_device {
     bool timing;
 
     struct command *oldest, *newest; /* see work.h */
-    uint64_t submitted;              /* the serial of the newest */
+    struct command *first_unwitnessed, *last_unwitnessed;
+    uint64_t submitted; /* the serial of the newest */
 
     uint64_t allocated;    /* bytes in buffers that the library made */
     struct storage *spare; /* freed scratch memory, the latest first */

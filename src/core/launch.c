@@ -153,6 +153,7 @@ static cleat_status submit_launch(cleat_kernel *kernel, const cleat_launch_desc 
         w->arg_count = 0;
         return clt_submit(device, w);
     }
+    w->is_kernel = true;
     w->enqueue = enqueue_kernel;
     w->context = &l;
     cleat_status status = submit_aligned(&l, w, 0);

@@ -78,8 +78,7 @@ static failure *compile(cleat_program *program, const source *s, const char *ptx
                         const char *where) {
     const cleat_device *device = program->handle.device;
     text log = {0}, encoded = {0};
-    cl_int code = clt_build_text(device, s->code.data, s->options.data, &program->program, &log);
-    if (!code) code = clt_query_signatures(program->program, &encoded);
+    cl_int code = clt_build_source(device, s, &program->program, &encoded, &log);
     if (!code && !(program->kernels = clt_decode_signatures(&encoded)))
         code = CL_OUT_OF_HOST_MEMORY;
     if (!code) code = clt_probe_types(device, s, program->kernels);

@@ -72,7 +72,7 @@ static cl_int query_parameter(cl_kernel kernel, cl_uint index, text *encoded) {
     if (!code)
         code = clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers,
                                   &qualifiers, NULL);
-    if (code) return code;
+    if (code || strcmp(name, PADDING_PARAMETER) == 0) return code;
 
     /* Only images and pipes have an access qualifier. A typedef can hide a pointer's star. */
     bool is_pointer = space == CL_KERNEL_ARG_ADDRESS_GLOBAL && access == CL_KERNEL_ARG_ACCESS_NONE;

@@ -20,6 +20,9 @@ typedef struct {
     size_t parameter_count;
 } signatures;
 
+/* A parameter of this name is left out of signatures. */
+#define PADDING_PARAMETER "cleat_padding"
+
 /* Appends the encoded form for a program built with -cl-kernel-arg-info. Types that OpenCL does not
  * define are left unknown. */
 cl_int clt_query_signatures(cl_program program, text *encoded);

@@ -101,6 +101,12 @@ static void find_include(const source *s, const source_file *from, const char *n
     if (!clt_is_file(clt_string(path))) clt_truncate(path, 0);
 }
 
+typedef struct {
+    size_t offset; /* in the code, of the line after a #line directive */
+    const source_file *file;
+    size_t line;
+} origin;
+
 static void set_line(source *s, const source_file *file, size_t line) {
     clt_print(&s->code, "#line %zu \"", line);
     for (const char *c = clt_string(&file->name); *c; c++) {
@@ -110,6 +116,7 @@ static void set_line(source *s, const source_file *file, size_t line) {
             clt_append(&s->code, c, 1);
     }
     clt_print(&s->code, "\"\n");
+    clt_append(&s->origins, &(origin){s->code.length, file, line}, sizeof(origin));
 }
 
 static const char *skip_literal(const char *at) {
@@ -246,7 +253,7 @@ failure *clt_load_source(source *s, const cleat_program_desc *desc, const char *
         pass_folder(s, root->name.data, clt_folder_length(root->name.data));
         EACH_FOLDER(folder, s) pass_folder(s, folder, strlen(folder));
     }
-    clt_print(&s->options, "-cl-kernel-arg-info");
+    clt_append(&s->options, "", 0);
     return s->code.failed || s->options.failed ? clt_out_of_memory() : NULL;
 }
 
@@ -262,17 +269,44 @@ void clt_free_source(source *s) {
     clt_text_free(&s->code);
     clt_text_free(&s->options);
     clt_text_free(&s->folders);
+    clt_text_free(&s->origins);
 }
 
-static const char *find_contents(void *context, text *name) {
-    for (const source_file *file = context; file; file = file->next)
-        if (strcmp(clt_string(&file->name), clt_string(name)) == 0)
-            return clt_string(&file->contents);
+/* Turns a line of the code into a line of the file that it came from. */
+static const source_file *trace_line(const source *s, size_t *line) {
+    const origin *next = (const origin *)s->origins.data;
+    size_t left = s->origins.length / sizeof *next, own_line = 0;
+    const source_file *file = NULL;
+    for (size_t at = 0, number = 1; at < s->code.length; number++, own_line++) {
+        if (left && next->offset == at) {
+            file = next->file;
+            own_line = next->line;
+            next++, left--;
+        }
+        if (number == *line && file) {
+            *line = own_line;
+            return file;
+        }
+        at += strcspn(s->code.data + at, "\n") + 1;
+    }
     return NULL;
 }
 
+static const char *find_contents(void *context, text *name, size_t *line) {
+    const source *s = context;
+    const source_file *file = s->files;
+    while (file && strcmp(clt_string(&file->name), clt_string(name)) != 0)
+        file = file->next;
+    /* NVIDIA's compiler pays no heed to #line. */
+    if (strcmp(clt_string(name), "<kernel>") == 0 && (file = trace_line(s, line))) {
+        clt_truncate(name, 0);
+        clt_print(name, "%s", clt_string(&file->name));
+    }
+    return file ? clt_string(&file->contents) : NULL;
+}
+
 void clt_show_log(const source *s, const char *log, text *to) {
-    clt_annotate_log(log, find_contents, s->files, to);
+    clt_annotate_log(log, find_contents, (void *)s, to);
     if (!s->has_open_includes || !strstr(log, "not found")) return;
     clt_print(to, "includes were looked for beside the file that names them");
     EACH_FOLDER(folder, s) clt_print(to, ", in \"%s\"", folder);

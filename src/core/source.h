@@ -19,6 +19,7 @@ typedef struct {
     text code;    /* every include in place, with #line directives that keep the log true */
     text options; /* without the -I options that a driver would misread */
     text folders; /* where includes are looked for: each name, then a NUL */
+    text origins; /* for each #line directive, where it is and what it says */
     source_file *files;
     bool has_open_includes; /* some were not found, and are left to the driver */
 } source;

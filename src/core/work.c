@@ -19,7 +19,14 @@ typedef struct command {
     struct command *next;
     uint64_t serial;
     lane lane;
-    cl_event event;   /* NULL if it was refused, or was complete at once */
+    cl_event event;
+    /* The command whose event tells this one's outcome: itself, or a later one. NULL if it was
+     * refused, was complete at once, or `needs_witness` still. */
+    struct command *witness;
+    bool needs_witness;
+    bool has_ended;   /* of a witness: whether its event has been read, */
+    cl_int outcome;   /* what that said, */
+    failure *blamed;  /* and the failure that this became */
     failure *failure; /* why it is already known to fail */
     bool discards;
     cleat_event *watcher;
@@ -54,13 +61,49 @@ static void apply(const command *c, failure *cause, bool settled) {
     }
 }
 
-/* The failure of a command that was started, and has now ended with `code`. */
-static failure *late_failure(const command *c, cl_int code) {
+/* An event adds half to the cost of a launch on NVIDIA. There, a kernel that fails takes every
+ * later command down with it, so kernels go without events, and one marker vouches for a run of
+ * them. */
+static bool shares_events(const cleat_device *device) {
+    return device->info.compute_capability != 0;
+}
+
+static void add_witness(cleat_device *device) {
+    command *last = device->last_unwitnessed;
+    if (!last) return;
+    last->outcome =
+        clEnqueueMarkerWithWaitList(device->queues[LANE_COMPUTE], 0, NULL, &last->event);
+    if (last->outcome) {
+        last->event = NULL;
+        last->has_ended = true;
+        clFinish(device->queues[LANE_COMPUTE]);
+    }
+    for (command *c = device->first_unwitnessed; c != last->next; c = c->next) {
+        if (c->needs_witness) c->witness = last;
+        c->needs_witness = false;
+    }
+    device->first_unwitnessed = device->last_unwitnessed = NULL;
+}
+
+static void await(command *witness) {
+    if (!witness || witness->has_ended) return;
+    witness->outcome = outcome_of(witness->event);
+    witness->has_ended = true;
+}
+
+/* The failure of a command that was started, once its witness and all earlier commands have ended.
+ */
+static failure *late_failure(const command *c) {
     mark found;
     for (const use *u = c->uses; u < c->uses + c->use_count; u++)
         if (u->reads && clt_find_mark(&u->storage->settled, u->bytes, &found) && found.cause)
             return clt_hold(found.cause);
-    return code ? clt_driver_failure(code, c->where, "%s was queued, but then", c->action) : NULL;
+    command *w = c->witness;
+    if (!w || !w->outcome) return NULL;
+    if (!w->blamed)
+        w->blamed = clt_driver_failure(w->outcome, c->where, "%s was queued, but then%s", c->action,
+                                       w == c ? "" : " it or a kernel just after it");
+    return clt_hold(w->blamed);
 }
 
 static void leave_storage(const command *c, const use *u, bool failed_late) {
@@ -75,10 +118,10 @@ static void leave_storage(const command *c, const use *u, bool failed_late) {
     clt_release_storage(s);
 }
 
-static void retire_oldest(cleat_device *device, cl_int code) {
+static void retire_oldest(cleat_device *device) {
     command *c = device->oldest;
     device->oldest = c->next;
-    failure *late = c->failure ? NULL : late_failure(c, code);
+    failure *late = c->failure ? NULL : late_failure(c);
     clt_report(device, late);
     apply(c, late ? late : c->failure, true);
     if (c->watcher) {
@@ -89,20 +132,25 @@ static void retire_oldest(cleat_device *device, cl_int code) {
         leave_storage(c, &c->uses[i], late != NULL);
     if (c->event) clReleaseEvent(c->event);
     clt_drop(late);
+    clt_drop(c->blamed);
     clt_drop(c->failure);
     free(c);
 }
 
 void clt_settle(cleat_device *device, uint64_t serial) {
-    while (device->oldest && device->oldest->serial <= serial)
-        retire_oldest(device,
-                      device->oldest->event ? outcome_of(device->oldest->event) : CL_SUCCESS);
+    while (device->oldest && device->oldest->serial <= serial) {
+        if (device->oldest->needs_witness) add_witness(device);
+        await(device->oldest->witness);
+        retire_oldest(device);
+    }
 }
 
 void clt_settle_unlocked(cleat_device *device, uint64_t serial) {
     cl_event latest[LANE_COUNT] = {NULL};
-    for (const command *c = device->oldest; c && c->serial <= serial; c = c->next)
-        if (c->event) latest[c->lane] = c->event;
+    for (const command *c = device->oldest; c && c->serial <= serial; c = c->next) {
+        if (c->needs_witness) add_witness(device);
+        if (c->witness) latest[c->lane] = c->witness->event;
+    }
     for (size_t i = 0; i < LANE_COUNT; i++)
         if (latest[i]) clRetainEvent(latest[i]);
     clt_unlock(&device->lock);
@@ -115,16 +163,23 @@ void clt_settle_unlocked(cleat_device *device, uint64_t serial) {
     clt_settle(device, serial);
 }
 
+static void ask_if_ended(command *witness) {
+    cl_int state;
+    if (clGetEventInfo(witness->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                       NULL) ||
+        state > CL_COMPLETE)
+        return;
+    witness->outcome = state;
+    witness->has_ended = true;
+}
+
 static void retire_finished(cleat_device *device, bool ask_driver) {
-    while (device->oldest) {
-        cl_event event = device->oldest->event;
-        cl_int state = CL_COMPLETE;
-        if (event &&
-            (!ask_driver ||
-             clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL) ||
-             state > CL_COMPLETE))
-            return;
-        retire_oldest(device, state);
+    if (ask_driver) add_witness(device);
+    while (device->oldest && !device->oldest->needs_witness) {
+        command *witness = device->oldest->witness;
+        if (witness && !witness->has_ended && ask_driver) ask_if_ended(witness);
+        if (witness && !witness->has_ended) return;
+        retire_oldest(device);
     }
 }
 
@@ -201,8 +256,7 @@ static command *new_command(cleat_device *device, const work *w) {
 
 /* Finds, on each other lane, the latest running command that this one must follow. OpenCL leaves
  * even disjoint writes to one buffer from two queues undefined, so the ranges do not matter. */
-static cl_uint find_waits(const cleat_device *device, const command *c,
-                          cl_event waits[LANE_COUNT]) {
+static cl_uint find_waits(cleat_device *device, const command *c, cl_event waits[LANE_COUNT]) {
     cl_uint count = 0;
     for (lane other = 0; other < LANE_COUNT; other++) {
         const command *latest = NULL;
@@ -212,25 +266,29 @@ static cl_uint find_waits(const cleat_device *device, const command *c,
             if (earlier && (!latest || earlier->serial > latest->serial)) latest = earlier;
         }
         if (!latest) continue;
+        if (latest->needs_witness) add_witness(device);
+        if (latest->witness->has_ended) continue;
         clFlush(
             device->queues[other]); /* a queue's events may be waited for only once it is flushed */
-        waits[count++] = latest->event;
+        waits[count++] = latest->witness->event;
     }
     return count;
 }
 
-static failure *start(cleat_device *device, command *c, const work *w) {
+static failure *start(cleat_device *device, command *c, const work *w, bool with_event) {
     cl_event waits[LANE_COUNT];
     cl_uint wait_count = find_waits(device, c, waits);
     queue_slot slot = {device->queues[c->lane], wait_count, wait_count ? waits : NULL};
-    cl_int code = w->enqueue(w->context, &slot, &c->event);
+    cl_int code = w->enqueue(w->context, &slot, with_event ? &c->event : NULL);
     if (code) {
         c->event = NULL;
         /* A crashed kernel shows first as an error of the next call. Name the kernel, if so. */
         clt_settle(device, c->serial - 1);
-        failure *earlier = late_failure(c, CL_SUCCESS);
+        failure *earlier = late_failure(c);
         return earlier ? earlier : clt_driver_failure(code, w->where, "%s", w->action);
     }
+    c->needs_witness = !with_event;
+    if (c->event) c->witness = c;
     if (c->event && (w->watcher || c->lane != LANE_COMPUTE)) clFlush(slot.queue);
     return NULL;
 }
@@ -241,9 +299,10 @@ static failure *run_with_wrapped(cleat_device *device, command *c, const work *w
     failure *f = NULL;
     for (const use *u = c->uses; u < end && !f; u++)
         if (u->storage->host) f = clt_lend(u->storage, u->bytes, w->where);
-    if (!f) f = start(device, c, w);
+    if (!f) f = start(device, c, w, true);
     clt_settle(device, c->serial - 1);
-    if (!f) f = late_failure(c, c->event ? outcome_of(c->event) : CL_SUCCESS);
+    await(c->witness);
+    if (!f) f = late_failure(c);
     for (const use *u = c->uses; u < end; u++) {
         failure *lost =
             u->storage->host ? clt_reclaim(u->storage, u->bytes, u->writes && !f, w->where) : NULL;
@@ -259,15 +318,18 @@ static failure *run(cleat_device *device, command *c, const work *w) {
     if (!w->enqueue) return NULL;
     for (size_t i = 0; i < c->use_count && !w->on_host; i++)
         if (c->uses[i].storage->host) return run_with_wrapped(device, c, w);
-    return start(device, c, w);
+    return start(device, c, w, !w->is_kernel || w->watcher || !shares_events(device));
 }
 
 static void append(cleat_device *device, command *c, cleat_event *watcher) {
+    bool runs = c->witness || c->needs_witness;
+    if (c->needs_witness) device->last_unwitnessed = c;
+    if (c->needs_witness && !device->first_unwitnessed) device->first_unwitnessed = c;
     apply(c, c->failure, false);
     for (const use *u = c->uses; u < c->uses + c->use_count; u++) {
         u->storage->last_use = c->serial;
-        if (c->event) u->storage->last_access[c->lane] = c;
-        if (c->event && u->writes) u->storage->last_write[c->lane] = c;
+        if (runs) u->storage->last_access[c->lane] = c;
+        if (runs && u->writes) u->storage->last_write[c->lane] = c;
     }
     if (watcher) {
         c->watcher = watcher;

@@ -33,9 +33,10 @@ typedef struct {
     void *context;
     lane lane;
 
-    bool on_host;  /* it uses wrapped memory directly */
-    bool discards; /* what it writes counts as unwritten */
-    bool delivers; /* it hands data to the caller, so an earlier failure is reported again */
+    bool is_kernel; /* `enqueue` may be given NULL for its event */
+    bool on_host;   /* it uses wrapped memory directly */
+    bool discards;  /* what it writes counts as unwritten */
+    bool delivers;  /* it hands data to the caller, so an earlier failure is reported again */
     cleat_event *watcher;
 } work;
 

@@ -66,16 +66,18 @@ static bool is_caret_line(const char *line) {
 void clt_annotate_log(const char *log, source_finder *find, void *context, text *to) {
     for (const char *line = log; *line; line = next_line(line)) {
         const char *end = line + strcspn(line, "\r\n"), *source = NULL;
-        if (end == line) continue;
+        /* NVIDIA's compiler says the second of every kernel. */
+        if (end == line || clt_starts_with(line, "(): Warning: Function ")) continue;
         place at;
         if (find_place(line, end, &at)) {
             text name = {0};
             clt_append(&name, at.name, (size_t)(at.name_end - at.name));
-            source = name.failed ? NULL : find(context, &name);
+            source = name.failed ? NULL : find(context, &name, &at.line);
             clt_append(to, line, (size_t)(at.name - line));
             clt_append_printable(to, name.data, name.length);
             clt_text_free(&name);
-            line = at.name_end;
+            clt_print(to, ":%zu", at.line);
+            line = strchr(at.name_end + 1, ':');
         }
         clt_append_printable(to, line, (size_t)(end - line));
         clt_append(to, "\n", 1);

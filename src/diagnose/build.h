@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 
-/* Gives the text of the file that a log calls `name`, and may rename it. NULL if it is not known.
- */
-typedef const char *source_finder(void *context, text *name);
+/* Gives the text of the file that a log calls `name`, or NULL if it is not known. It may change the
+ * name and the line to truer ones. */
+typedef const char *source_finder(void *context, text *name, size_t *line);
 
 /* Appends the compiler's log, with the source line and a caret under each diagnostic. */
 void clt_annotate_log(const char *log, source_finder *find, void *context, text *to);

@@ -30,10 +30,14 @@ const binary_format *format_by_name(const char *path) {
     return NULL;
 }
 
+/* The high byte of any plausible size is zero, and UTF-8 text has neither that nor 0xff. */
+static bool starts_as_text(const unsigned char *start, size_t count) {
+    return count >= 4 && !memchr(start, 0, count) && !memchr(start, 0xff, count);
+}
+
 const binary_format *format_by_content(const char *path, const unsigned char *start, size_t count) {
     if (is_npy(start, count)) return &formats[NPY];
-    /* Every other header has a zero in its first 8 bytes, and text in UTF-8 has none. */
-    if (count >= 4 && !memchr(start, 0, min_size(count, 8))) return NULL;
+    if (starts_as_text(start, count)) return NULL;
     /* IDX's magic number is also a plausible count of rows, so a name that says otherwise wins. */
     const binary_format *named = format_by_name(path);
     if (named && named != &formats[NPY] && named->read_header != read_idx_header) return named;

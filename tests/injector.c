@@ -19,8 +19,8 @@ void arm_fault(fault kind, long index) {
 
 const char *disarm_fault(void) {
     countdown = -1;
-    if (failed_event) clReleaseEvent(failed_event);
-    failed_event = NULL;
+    cl_event event = atomic_exchange(&failed_event, NULL);
+    if (event) clReleaseEvent(event);
     next_marker_fails = false;
     return victim;
 }
@@ -31,10 +31,15 @@ static bool strikes(fault kind, const char *name) {
     return true;
 }
 
+static void doom(cl_event event) {
+    clRetainEvent(event);
+    failed_event = event;
+}
+
 static cl_int fail_later(cl_command_queue queue, cl_uint wait_count, const cl_event *waits,
                          cl_event *event) {
     cl_int code = clEnqueueBarrierWithWaitList(queue, wait_count, waits, event);
-    if (event) clRetainEvent(failed_event = *event);
+    if (event) doom(*event);
     next_marker_fails = !event;
     return code;
 }
@@ -144,7 +149,7 @@ WRAP(cl_int, clEnqueueMarkerWithWaitList,
      (cl_command_queue queue, cl_uint count, const cl_event *waits, cl_event *event)) {
     if (strikes(FAULT_CALL, "clEnqueueMarkerWithWaitList")) return CL_OUT_OF_RESOURCES;
     cl_int code = __real_clEnqueueMarkerWithWaitList(queue, count, waits, event);
-    if (next_marker_fails) clRetainEvent(failed_event = *event);
+    if (next_marker_fails) doom(*event);
     next_marker_fails = false;
     return code;
 }

@@ -141,6 +141,7 @@ static void plain_opencl_mixes_in(void **state) {
     (void)state;
     cl_int code;
     cl_context context = cleat_cl_context(device);
+    clRetainContext(context);
     cl_command_queue queue = clCreateCommandQueue(context, cleat_cl_device(device), 0, &code);
     int32_t values[4] = {1, 2, 3, 4};
     cl_mem mine = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof values, values, &code);
@@ -164,6 +165,7 @@ static void plain_opencl_mixes_in(void **state) {
                      CL_SUCCESS);
     clReleaseMemObject(mine);
     clReleaseCommandQueue(queue);
+    clReleaseContext(context);
     assert_counts(z, 2, 2);
 }
 

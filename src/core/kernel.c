@@ -91,7 +91,7 @@ cleat_kernel *cleat_kernel_of_at(cleat_program *program, const char *name, const
     cleat_kernel *kernel = clt_new_handle(device, sizeof *kernel, destroy_kernel);
     if (kernel && !kernel->handle.failure) {
         kernel->handle.failure = clt_hold(program->handle.failure); /* a quiet one stays quiet */
-        if (!kernel->handle.failure)
+        if (!program->handle.failure)
             clt_fail_handle(&kernel->handle, create(kernel, program, name, where));
     }
     clt_unlock(&device->lock);

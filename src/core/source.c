@@ -42,10 +42,11 @@ static void split_options(source *s, const char *at) {
     clt_text_free(&ignored);
 }
 
-#define EACH_FOLDER(folder, s)                                                                     \
-    for (const char *folder = (s)->folders.data;                                                   \
-         (folder) && (folder) < (s)->folders.data + (s)->folders.length;                           \
-         (folder) += strlen(folder) + 1)
+/* The first folder if `folder` is NULL, and NULL after the last. */
+static const char *next_folder(const source *s, const char *folder) {
+    size_t at = folder ? (size_t)(folder - s->folders.data) + strlen(folder) + 1 : 0;
+    return at < s->folders.length ? s->folders.data + at : NULL;
+}
 
 static source_file *add_file(source *s, const char *name) {
     source_file *file = calloc(1, sizeof *file);
@@ -93,7 +94,7 @@ static void find_include(const source *s, const source_file *from, const char *n
                          text *path) {
     const char *own = clt_string(&from->name);
     clt_print(path, "%.*s%.*s", *name == '/' ? 0 : (int)clt_folder_length(own), own, length, name);
-    EACH_FOLDER(folder, s) {
+    for (const char *folder = NULL; (folder = next_folder(s, folder));) {
         if (clt_is_file(clt_string(path))) return;
         clt_truncate(path, 0);
         clt_print(path, "%s/%.*s", folder, length, name);
@@ -251,7 +252,8 @@ failure *clt_load_source(source *s, const cleat_program_desc *desc, const char *
     if (f) return f;
     if (s->has_open_includes) {
         pass_folder(s, root->name.data, clt_folder_length(root->name.data));
-        EACH_FOLDER(folder, s) pass_folder(s, folder, strlen(folder));
+        for (const char *folder = NULL; (folder = next_folder(s, folder));)
+            pass_folder(s, folder, strlen(folder));
     }
     clt_append(&s->options, "", 0);
     return s->code.failed || s->options.failed ? clt_out_of_memory() : NULL;
@@ -309,6 +311,7 @@ void clt_show_log(const source *s, const char *log, text *to) {
     clt_annotate_log(log, find_contents, (void *)s, to);
     if (!s->has_open_includes || !strstr(log, "not found")) return;
     clt_print(to, "includes were looked for beside the file that names them");
-    EACH_FOLDER(folder, s) clt_print(to, ", in \"%s\"", folder);
+    for (const char *folder = NULL; (folder = next_folder(s, folder));)
+        clt_print(to, ", in \"%s\"", folder);
     clt_print(to, ": add a folder with -I or `include_folders`\n");
 }

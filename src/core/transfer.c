@@ -124,7 +124,7 @@ cl_mem cleat_cl_buffer_at(cleat_arg use, const char *where) {
     cleat_device *device = array->handle.device;
     cl_mem buffer = NULL;
     clt_lock(&device->lock);
-    if (array->storage) clt_settle(device, array->storage->last_use);
+    if (!array->handle.failure) clt_settle(device, array->storage->last_use);
     failure *refusal = array->handle.failure ? NULL : find_buffer(array, &buffer, where);
     cleat_status status =
         clt_submit(device, &(work){"cleat_cl_buffer", where, &use, 1, refusal, .delivers = true});

@@ -57,10 +57,11 @@ static const char *find_unquoted(slice s, char wanted, char also) {
 }
 
 char separator_of(slice line, bool comma_is_decimal) {
+    bool has_tab = memchr(line.begin, '\t', length_of(line));
     line = trim(line);
     for (const char *c = comma_is_decimal ? "\t; " : "\t;, "; *c; c++)
         if (find_unquoted(line, *c, *c) < line.end) return *c;
-    return 0;
+    return has_tab ? '\t' : 0;
 }
 
 bool next_cell(slice *rest, char separator, slice *cell) {

@@ -4,8 +4,10 @@
 
 #include "base/sizes.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_HEADING_LINES = 1000, SHOWN_BYTES = 40 };
 
@@ -13,9 +15,25 @@ static bool is_empty(slice s) {
     return s.begin == s.end;
 }
 
+/* How spreadsheets and statistics programs write a missing value: #DIV/0!, #N/A, NA. */
+static bool is_placeholder(slice cell) {
+    static const char *const words[] = {"na", "n/a", "null", "none", "-", "?"};
+    size_t length = (size_t)(cell.end - cell.begin), capitals = 1;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (length == strlen(words[i]) && strncasecmp(cell.begin, words[i], length) == 0)
+            return true;
+    while (capitals < length &&
+           (isupper((unsigned char)cell.begin[capitals]) || strchr("/0!?", cell.begin[capitals])))
+        capitals++;
+    return capitals > 2 && *cell.begin == '#' &&
+           (capitals == length || strchr(",;\t", cell.begin[capitals]) ||
+            !isupper((unsigned char)cell.begin[capitals - 1]));
+}
+
 static bool has_no_cells(slice line) {
     line = trim(line);
-    if (!is_empty(line) && *line.begin == '#') return true;
+    if (!is_empty(line) && (*line.begin == '#' || *line.begin == '`') && !is_placeholder(line))
+        return true;
     while (!is_empty(line) && strchr(",;\t\"", *line.begin))
         line = trim((slice){line.begin + 1, line.end});
     return is_empty(line);
@@ -31,6 +49,7 @@ typedef struct {
     size_t line;
     char separator;
     size_t leading, cells; /* empty cells at the start; cells up to the last that is filled */
+    size_t places;         /* all cells */
     size_t numeric, words;
     bool starts_with_word;
 } line_shape;
@@ -39,13 +58,14 @@ static line_shape shape_of(const delimited *d, slice line, char separator) {
     line_shape shape = {.line = d->lines.number, .separator = separator};
     slice cell;
     for (size_t index = 0; next_cell(&line, separator, &cell); index++) {
+        shape.places++;
         if (is_empty(cell)) continue;
         number value;
         bool is_number = parse_number(cell, '.', &value) || parse_number(cell, ',', &value);
         if (!shape.cells) shape.leading = index, shape.starts_with_word = !is_number;
         shape.cells = index + 1;
         shape.words += !is_number;
-        shape.numeric += is_number || (*cell.begin >= '0' && *cell.begin <= '9');
+        shape.numeric += is_number || isdigit((unsigned char)*cell.begin) || is_placeholder(cell);
     }
     return shape;
 }
@@ -84,6 +104,11 @@ static bool find_data(delimited *d) {
         line_shape shape = shape_of(d, line, choose_separator(d, line, declared, header));
         bool labelled = header.leading == 1 && header.cells == shape.cells && !shape.leading &&
                         shape.starts_with_word && shape.words == 1;
+        if (!shape.words && shape.cells < header.cells && shape.places >= header.cells)
+            return complain(
+                d->lines.in->complaint,
+                "line %zu has %zu values, but the heading on line %zu names %zu columns",
+                shape.line, shape.cells, header.line, header.cells);
         if (!shape.words || labelled) {
             bool is_data = doubtful.cells == shape.cells &&
                            (doubtful.separator == shape.separator || shape.cells == 1);
@@ -126,8 +151,9 @@ static bool visit_row(delimited *d, slice line, cell_visitor *visit, void *conte
     for (size_t index = 0; next_cell(&line, d->separator, &cell); index++) {
         if (is_empty(cell) || (index == 0 && d->has_labels)) continue;
         if (index < d->skipped_cells)
-            return refuse_cell(d, index, cell,
-                               "stands in a column that the first row leaves empty");
+            return refuse_cell(
+                d, index, cell,
+                "has an empty cell above it in row 1, but every cell needs a number");
         if (index != d->skipped_cells + filled && filled < d->columns)
             return refuse_cell(d, d->skipped_cells + filled, (slice){cell.begin, cell.begin},
                                "is empty, but every cell needs a number");

@@ -28,7 +28,7 @@ typedef struct {
     const char **chosen;
 } operation;
 
-cleat_status clt_begin_op(operation *op, const cleat_op_desc *desc);
+cleat_status clt_begin_op(operation *op, const cleat_op_desc *given);
 void clt_set_variant(operation *op, variant v);
 
 /* Reports "<name>: <text>", marks the output, and returns the status. */

@@ -21,6 +21,7 @@ SAVED = {
     "spaces in thousands": "1;\u22122,5;3\u00a0000\n4;,125;6\n",
     "quotes": '"1","-2.5","3,000"\n"4", "0.125" ,"6"\n',
     "columns of blanks": "  1  -2.5e0   3E+3\n +4.0  .125 6.\n",
+    "a fence and a remark": "```csv\n#NOTE this\n" + CLEAN + "```\n",
     "padding": CLEAN + "\x1a\0\0",
 }
 
@@ -76,6 +77,10 @@ class TextFiles(CliTest):
             ("1,2,3\n4,,6\n", ["row 2, column 2", "empty"]),
             ("1,2,x\n4,5,6\n", ["row 1, column 3", '"x" is not a number']),
             ("1O\n2\n", ['row 1, column 1: "1O"']),
+            ("1,2\n#DIV/0!,3\n", ['row 2, column 1: "#DIV/0!"']),
+            ("#N/A\n3\n", ['row 1, column 1: "#N/A"']),
+            ("NA\n3\n", ['row 1, column 1: "NA"']),
+            ("a,b,c\n1,2,\n", ["2 values", "3 columns"]),
             ("1,2\nTotal,3\n", ['"Total"']),
             ("1,2\n3,\x1b[31m\n", ["\\x1b[31m"]),
             ("1,3000000000\n", ["column 2", "does not fit int32"]),

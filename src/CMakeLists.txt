@@ -15,7 +15,7 @@ function(cleat_objects target)
 endfunction()
 
 cleat_objects(cleat_base base diagnose)
-cleat_objects(cleat_core core ops)
+cleat_objects(cleat_core driver core ops)
 cleat_embed(cleat_core add ops/add/add.cl)
 cleat_embed(cleat_core copy ops/copy/copy.cl)
 cleat_embed(cleat_core fill ops/fill/fill.cl)

@@ -5,6 +5,7 @@
 
 #include "base/os.h"
 #include "core/failure.h"
+#include "driver/queries.h"
 
 #include <cleat/opencl.h>
 

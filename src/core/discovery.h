@@ -6,8 +6,6 @@
 
 #include <cleat/opencl.h>
 
-cl_int clt_describe_device(cl_device_id id, cleat_device_info *info);
-
 failure *clt_select_device(const char *selector, cl_platform_id *platform, cl_device_id *id,
                            cleat_device_info *info, const char *where);
 

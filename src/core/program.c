@@ -1,9 +1,10 @@
 #include "core/program.h"
 
 #include "base/cache.h"
-#include "core/compiler.h"
+#include "core/source.h"
 #include "diagnose/build.h"
 #include "diagnose/codes.h"
+#include "driver/compiler.h"
 
 #include <string.h>
 
@@ -28,13 +29,19 @@ static void cache_key(const cleat_device *device, const source *s, const char *p
               s->options.data, s->code.data);
 }
 
+static build_job job_for(const cleat_device *device, const source *s) {
+    return (build_job){device->context,          device->id,   device->queues[LANE_COMPUTE],
+                       device->info.has_float64, s->code.data, s->options.data};
+}
+
 static bool load_cached(cleat_program *program, const source *s, const text *key) {
     const cleat_device *device = program->handle.device;
+    build_job job = job_for(device, s);
     text parts[PART_COUNT] = {{0}};
     if (!clt_cache_load(device->cache_folder.data, key, parts, PART_COUNT)) return false;
     signatures *kernels = clt_decode_signatures(&parts[PART_SIGNATURES]);
-    program->was_cached = kernels && !clt_build_binary(device, &parts[PART_BINARY], s->options.data,
-                                                       &program->program, NULL);
+    program->was_cached =
+        kernels && !clt_build_binary(&job, &parts[PART_BINARY], &program->program, NULL);
     if (program->was_cached) {
         program->kernels = kernels;
         program->log = parts[PART_LOG];
@@ -76,14 +83,13 @@ static failure *explain_build(const cleat_program *program, const source *s, cl_
 
 static failure *compile(cleat_program *program, const source *s, const char *ptx_target,
                         const char *where) {
-    const cleat_device *device = program->handle.device;
+    build_job job = job_for(program->handle.device, s);
     text log = {0}, encoded = {0};
-    cl_int code = clt_build_source(device, s, &program->program, &encoded, &log);
+    cl_int code = clt_build_source(&job, &program->program, &encoded, &log);
     if (!code && !(program->kernels = clt_decode_signatures(&encoded)))
         code = CL_OUT_OF_HOST_MEMORY;
-    if (!code) code = clt_probe_types(device, s, program->kernels);
-    if (!code && ptx_target)
-        code = clt_retarget(device, ptx_target, s->options.data, &program->program, &log);
+    if (!code) code = clt_probe_types(&job, program->kernels);
+    if (!code && ptx_target) code = clt_retarget(&job, ptx_target, &program->program, &log);
     clt_show_log(s, clt_string(&log), &program->log);
     clt_text_free(&log);
     clt_text_free(&encoded);

@@ -1,8 +1,9 @@
 #ifndef CLEAT_CORE_PROGRAM_H
 #define CLEAT_CORE_PROGRAM_H
 
-#include "core/signature.h"
+#include "core/device.h"
 #include "diagnose/geometry.h"
+#include "driver/signature.h"
 
 struct cleat_program {
     handle handle;

@@ -35,22 +35,6 @@ typedef struct command {
     use uses[];
 } command;
 
-static cl_int outcome_of(cl_event event) {
-    cl_int code = clWaitForEvents(1, &event), state = CL_COMPLETE;
-    /* If it was the wait that failed, the command may still be using the caller's memory. */
-    if (code) clWaitForEvents(1, &event);
-    cl_int query =
-        clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-    return !query && state < 0 ? state : code ? code : query;
-}
-
-cl_int clt_complete(cl_int code, cl_event event) {
-    if (code) return code;
-    code = outcome_of(event);
-    clReleaseEvent(event);
-    return code;
-}
-
 static void apply(const command *c, failure *cause, bool settled) {
     for (const use *u = c->uses; u < c->uses + c->use_count; u++) {
         marks *set = settled ? &u->storage->settled : &u->storage->expected;
@@ -87,7 +71,7 @@ static void add_witness(cleat_device *device) {
 
 static void await(command *witness) {
     if (!witness || witness->has_ended) return;
-    witness->outcome = outcome_of(witness->event);
+    witness->outcome = clt_outcome_of(witness->event);
     witness->has_ended = true;
 }
 

@@ -52,7 +52,4 @@ void clt_settle(cleat_device *device, uint64_t serial);
 /* The same, but other threads may use the device during the wait. */
 void clt_settle_unlocked(cleat_device *device, uint64_t serial);
 
-/* Given what an enqueue call returned, waits for its event, releases it, and gives the outcome. */
-cl_int clt_complete(cl_int code, cl_event event);
-
 #endif

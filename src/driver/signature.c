@@ -1,6 +1,6 @@
 /* The encoded form has a line for each kernel, "K\tname", and then one for each of its parameters:
  * "P", kind, is_const, element, lanes, size, alignment, name and type name, separated by tabs. */
-#include "core/signature.h"
+#include "driver/signature.h"
 
 #include "base/number.h"
 

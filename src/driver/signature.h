@@ -1,8 +1,10 @@
 /* The names and parameters of a program's kernels. */
-#ifndef CLEAT_CORE_SIGNATURE_H
-#define CLEAT_CORE_SIGNATURE_H
+#ifndef CLEAT_DRIVER_SIGNATURE_H
+#define CLEAT_DRIVER_SIGNATURE_H
 
-#include "core/device.h"
+#include "base/text.h"
+
+#include <cleat/opencl.h>
 
 typedef struct {
     const char *name;

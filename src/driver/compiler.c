@@ -1,25 +1,24 @@
-#include "core/compiler.h"
+#include "driver/compiler.h"
 
 #include "base/number.h"
 #include "base/sizes.h"
-#include "core/work.h"
+#include "driver/queries.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void fetch_log(const cleat_device *device, cl_program program, text *log) {
+static void fetch_log(const build_job *job, cl_program program, text *log) {
     size_t size = 0;
-    if (clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size)) return;
+    if (clGetProgramBuildInfo(program, job->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size)) return;
     char *raw = calloc(size + 1, 1);
-    if (raw && !clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, raw, NULL))
+    if (raw && !clGetProgramBuildInfo(program, job->device, CL_PROGRAM_BUILD_LOG, size, raw, NULL))
         clt_print(log, "%s", raw);
     free(raw);
 }
 
-static cl_int build(const cleat_device *device, const char *options, cl_program *program,
-                    text *log) {
-    cl_int code = clBuildProgram(*program, 1, &device->id, options, NULL, NULL);
-    if (log) fetch_log(device, *program, log);
+static cl_int build(const build_job *job, const char *options, cl_program *program, text *log) {
+    cl_int code = clBuildProgram(*program, 1, &job->device, options, NULL, NULL);
+    if (log) fetch_log(job, *program, log);
     if (code) {
         clReleaseProgram(*program);
         *program = NULL;
@@ -27,19 +26,19 @@ static cl_int build(const cleat_device *device, const char *options, cl_program 
     return code;
 }
 
-static cl_int build_text(const cleat_device *device, const char *code, const char *options,
+static cl_int build_text(const build_job *job, const char *code, const char *options,
                          cl_program *program, text *log) {
     cl_int error;
-    *program = clCreateProgramWithSource(device->context, 1, &code, NULL, &error);
-    return error ? error : build(device, options, program, log);
+    *program = clCreateProgramWithSource(job->context, 1, &code, NULL, &error);
+    return error ? error : build(job, options, program, log);
 }
 
-static cl_int build_described(const cleat_device *device, const char *code, const source *s,
-                              cl_program *program, text *encoded, text *log) {
+static cl_int build_described(const build_job *job, const char *code, cl_program *program,
+                              text *encoded, text *log) {
     text options = {0};
-    clt_print(&options, "%s -cl-kernel-arg-info", s->options.data);
-    cl_int error = options.failed ? CL_OUT_OF_HOST_MEMORY
-                                  : build_text(device, code, options.data, program, log);
+    clt_print(&options, "%s -cl-kernel-arg-info", job->options);
+    cl_int error =
+        options.failed ? CL_OUT_OF_HOST_MEMORY : build_text(job, code, options.data, program, log);
     clt_text_free(&options);
     return error ? error : clt_query_signatures(*program, encoded);
 }
@@ -65,9 +64,8 @@ static cl_int pad_bare_kernels(cl_program program, text *code) {
     return error;
 }
 
-cl_int clt_build_source(const cleat_device *device, const source *s, cl_program *program,
-                        text *encoded, text *log) {
-    cl_int error = build_described(device, s->code.data, s, program, encoded, log);
+cl_int clt_build_source(const build_job *job, cl_program *program, text *encoded, text *log) {
+    cl_int error = build_described(job, job->code, program, encoded, log);
     if (error != CL_BUILD_PROGRAM_FAILURE || !strstr(clt_string(log), "Parsing error near '}'"))
         return error;
 
@@ -76,24 +74,23 @@ cl_int clt_build_source(const cleat_device *device, const source *s, cl_program 
     clt_truncate(log, 0);
     text code = {0};
     cl_program twin = NULL;
-    error = build_text(device, s->code.data, s->options.data, program, log);
+    error = build_text(job, job->code, job->options, program, log);
     if (!error) error = pad_bare_kernels(*program, &code);
-    clt_print(&code, "%s", s->code.data);
+    clt_print(&code, "%s", job->code);
     if (!error)
         error = code.failed ? CL_OUT_OF_HOST_MEMORY
-                            : build_described(device, code.data, s, &twin, encoded, log);
+                            : build_described(job, code.data, &twin, encoded, log);
     if (twin) clReleaseProgram(twin);
     clt_text_free(&code);
     return error;
 }
 
-cl_int clt_build_binary(const cleat_device *device, const text *binary, const char *options,
-                        cl_program *program, text *log) {
+cl_int clt_build_binary(const build_job *job, const text *binary, cl_program *program, text *log) {
     const unsigned char *bytes = (const unsigned char *)binary->data;
     cl_int code;
-    *program = clCreateProgramWithBinary(device->context, 1, &device->id, &binary->length, &bytes,
+    *program = clCreateProgramWithBinary(job->context, 1, &job->device, &binary->length, &bytes,
                                          NULL, &code);
-    return code ? code : build(device, options, program, log);
+    return code ? code : build(job, job->options, program, log);
 }
 
 cl_int clt_fetch_binary(cl_program program, text *binary) {
@@ -130,8 +127,7 @@ static bool edit_ptx(const char *ptx, const char *target, text *to) {
     return true;
 }
 
-cl_int clt_retarget(const cleat_device *device, const char *target, const char *options,
-                    cl_program *program, text *log) {
+cl_int clt_retarget(const build_job *job, const char *target, cl_program *program, text *log) {
     text ptx = {0}, edited = {0};
     cl_int code = clt_fetch_binary(*program, &ptx);
     clReleaseProgram(*program);
@@ -142,8 +138,7 @@ cl_int clt_retarget(const cleat_device *device, const char *target, const char *
         code = CL_BUILD_PROGRAM_FAILURE;
     }
     if (!code)
-        code = edited.failed ? CL_OUT_OF_HOST_MEMORY
-                             : clt_build_binary(device, &edited, options, program, log);
+        code = edited.failed ? CL_OUT_OF_HOST_MEMORY : clt_build_binary(job, &edited, program, log);
     clt_text_free(&ptx);
     clt_text_free(&edited);
     return code == CL_INVALID_BINARY ? CL_BUILD_PROGRAM_FAILURE : code;
@@ -157,8 +152,7 @@ static bool needs_probe(const cleat_parameter *p) {
     return !p->size && p->kind != CLEAT_OPENCL_OBJECT && strcmp(p->type_name, "void") != 0;
 }
 
-static void write_probe(const cleat_device *device, const cleat_parameter *p, size_t index,
-                        text *code) {
+static void write_probe(const build_job *job, const cleat_parameter *p, size_t index, text *code) {
     static const int widths[] = {2, 3, 4, 8, 16};
     clt_print(code,
               "{ typedef __typeof__(%s) cleat_t; global ulong *cleat_o = cleat_answers + %zu;\n"
@@ -167,7 +161,7 @@ static void write_probe(const cleat_device *device, const cleat_parameter *p, si
               p->type_name, 4 * index);
     for (cleat_type type = CLEAT_I8; type <= CLEAT_F64; type++) {
         const char *name = clt_opencl_type_name(type);
-        if (type == CLEAT_F16 || (type == CLEAT_F64 && !device->info.has_float64)) continue;
+        if (type == CLEAT_F16 || (type == CLEAT_F64 && !job->has_float64)) continue;
         clt_print(code, "CLEAT_IS(%s, %d, 1)", name, (int)type);
         for (size_t i = 0; i < COUNT_OF(widths); i++)
             clt_print(code, " CLEAT_IS(%s%d, %d, %d)", name, widths[i], (int)type, widths[i]);
@@ -176,13 +170,13 @@ static void write_probe(const cleat_device *device, const cleat_parameter *p, si
     clt_print(code, "}\n");
 }
 
-static cl_int run_probe(const cleat_device *device, cl_program program, probe_answer *answers,
+static cl_int run_probe(const build_job *job, cl_program program, probe_answer *answers,
                         size_t bytes) {
-    cl_command_queue queue = device->queues[LANE_COMPUTE];
+    cl_command_queue queue = job->queue;
     cl_int code;
     cl_kernel kernel = clCreateKernel(program, "cleat_probe", &code);
     if (code) return code;
-    cl_mem buffer = clCreateBuffer(device->context, CL_MEM_WRITE_ONLY, bytes, NULL, &code);
+    cl_mem buffer = clCreateBuffer(job->context, CL_MEM_WRITE_ONLY, bytes, NULL, &code);
     size_t one = 1;
     cl_event event = NULL;
     if (!code) code = clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer);
@@ -196,37 +190,35 @@ static cl_int run_probe(const cleat_device *device, cl_program program, probe_an
     return code;
 }
 
-static cl_int build_probe(const cleat_device *device, const source *s, const signatures *kernels,
-                          cl_program *program) {
+static cl_int build_probe(const build_job *job, const signatures *kernels, cl_program *program) {
     text code = {0};
     clt_print(&code,
               "%s\n#define CLEAT_IS(T, element, lanes) if (__builtin_types_compatible_p(cleat_t, "
               "T)) cleat_o[2] = element, cleat_o[3] = lanes;\n"
               "%skernel void cleat_probe(global ulong *cleat_answers) {\n",
-              s->code.data,
-              device->info.has_float64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "");
+              job->code, job->has_float64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "");
     for (size_t i = 0, asked = 0; i < kernels->parameter_count; i++)
         if (needs_probe(&kernels->parameters[i]))
-            write_probe(device, &kernels->parameters[i], asked++, &code);
+            write_probe(job, &kernels->parameters[i], asked++, &code);
     clt_print(&code, "}\n");
     cl_int error = code.failed ? CL_OUT_OF_HOST_MEMORY
-                               : build_text(device, code.data, s->options.data, program, NULL);
+                               : build_text(job, code.data, job->options, program, NULL);
     clt_text_free(&code);
     return error;
 }
 
-cl_int clt_probe_types(const cleat_device *device, const source *s, signatures *kernels) {
+cl_int clt_probe_types(const build_job *job, signatures *kernels) {
     size_t count = 0;
     for (size_t i = 0; i < kernels->parameter_count; i++)
         count += needs_probe(&kernels->parameters[i]);
     if (!count) return CL_SUCCESS;
     cl_program program = NULL;
-    cl_int code = build_probe(device, s, kernels, &program);
+    cl_int code = build_probe(job, kernels, &program);
     if (code) return code == CL_BUILD_PROGRAM_FAILURE ? CL_SUCCESS : code;
 
     probe_answer *answers = calloc(count, sizeof *answers), *answer = answers;
-    code = answers ? run_probe(device, program, answers, count * sizeof *answers)
-                   : CL_OUT_OF_HOST_MEMORY;
+    code =
+        answers ? run_probe(job, program, answers, count * sizeof *answers) : CL_OUT_OF_HOST_MEMORY;
     for (cleat_parameter *p = kernels->parameters;
          !code && p < kernels->parameters + kernels->parameter_count; p++) {
         if (!needs_probe(p)) continue;

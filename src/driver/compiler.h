@@ -1,0 +1,30 @@
+/* Driving the device's compiler. */
+#ifndef CLEAT_DRIVER_COMPILER_H
+#define CLEAT_DRIVER_COMPILER_H
+
+#include "driver/signature.h"
+
+typedef struct {
+    cl_context context;
+    cl_device_id device;
+    cl_command_queue queue; /* for clt_probe_types */
+    bool has_float64;
+    const char *code, *options;
+} build_job;
+
+/* Also appends the kernels' encoded signatures. Release `program` if it is set, even on failure. */
+cl_int clt_build_source(const build_job *job, cl_program *program, text *encoded, text *log);
+
+/* On failure, leaves `program` NULL. `log` may be NULL. */
+cl_int clt_build_binary(const build_job *job, const text *binary, cl_program *program, text *log);
+
+cl_int clt_fetch_binary(cl_program program, text *binary);
+
+/* Replaces `program` with one whose PTX is for `target`; see cleat_program_desc. */
+cl_int clt_retarget(const build_job *job, const char *target, cl_program *program, text *log);
+
+/* Drivers name a parameter's typedef or struct and say no more, so this asks the compiler for each
+ * one's size and meaning. They stay unknown if it will not say. */
+cl_int clt_probe_types(const build_job *job, signatures *kernels);
+
+#endif

@@ -8,6 +8,7 @@ install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(CLEAT_CLI)
   install(TARGETS cleat_cli)
+  install(TARGETS cleat-layer cleat-heap DESTINATION ${CMAKE_INSTALL_LIBDIR}/cleat)
 endif()
 
 install(EXPORT cleatTargets NAMESPACE cleat:: DESTINATION ${package_folder})

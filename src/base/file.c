@@ -31,6 +31,11 @@ bool clt_is_file(const char *path) {
     return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
+bool clt_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 char *clt_real_path(const char *path) {
     return realpath(path, NULL);
 }

@@ -10,6 +10,7 @@
 int clt_read_file(const char *path, size_t limit, text *to);
 
 bool clt_is_file(const char *path);
+bool clt_is_folder(const char *path);
 
 /* The absolute path with links resolved, to be freed; NULL if there is no such file. */
 char *clt_real_path(const char *path);

@@ -47,6 +47,14 @@ void clt_print(text *to, const char *format, ...) {
     va_end(args);
 }
 
+bool clt_fault(text *why, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    clt_vprint(why, format, args);
+    va_end(args);
+    return true;
+}
+
 void clt_truncate(text *t, size_t length) {
     if (length >= t->length) return;
     t->length = length;

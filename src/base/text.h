@@ -24,6 +24,10 @@ void clt_append(text *to, const void *bytes, size_t count);
 void clt_print(text *to, const char *format, ...) PRINTF_LIKE(2);
 void clt_vprint(text *to, const char *format, va_list args);
 void clt_truncate(text *t, size_t length);
+
+/* Appends the reason for a fault, and returns true. */
+bool clt_fault(text *why, const char *format, ...) PRINTF_LIKE(2);
+
 void clt_text_free(text *t);
 
 /* Never NULL: "" for the empty text, and a notice for a failed one. */

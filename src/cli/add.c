@@ -63,4 +63,4 @@ const command add_command = {
     2,
     2,
     COMPUTING_OPTIONS | OPTION_DECIMAL,
-    run};
+    .run = run};

@@ -165,4 +165,4 @@ const command bench_command = {
     1,
     OPTION_DEVICE | OPTION_TYPE | OPTION_SHAPE | OPTION_REPEAT | OPTION_JSON | OPTION_TIME |
         OPTION_VERIFY,
-    run};
+    .run = run};

@@ -61,8 +61,8 @@ int misuse(const command *c, const char *format, ...) {
 }
 
 void print_help(const command *c) {
-    printf("usage: cleat %s %s\n\n%s.\n%s\n\noptions:\n", c->name, c->operands, c->summary,
-           c->details);
+    printf("usage: cleat %s %s\n\n%s.\n%s\n%s", c->name, c->operands, c->summary, c->details,
+           c->accepts ? "\noptions:\n" : "");
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (!(c->accepts & known[i].bit)) continue;
         int width = printf("  %s--%s %s", known[i].bit == OPTION_OUTPUT ? "-o, " : "",

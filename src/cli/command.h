@@ -37,10 +37,12 @@ typedef struct command {
     size_t least_operands, most_operands;
     unsigned accepts; /* an option_set */
     int (*run)(const options *o);
+    int (*run_raw)(int argc,
+                   char **argv); /* in place of `run`, for one that parses its own options */
 } command;
 
 extern const command devices_command, sad_command, ssd_command, add_command, iota_command,
-    copy_command, matmul_command, bench_command;
+    copy_command, matmul_command, bench_command, check_command;
 
 /* argv[0] is the command's name. False if the program should now exit with `status`. */
 bool parse_options(const command *c, int argc, char **argv, options *o, int *status);

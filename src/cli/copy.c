@@ -27,4 +27,4 @@ const command copy_command = {"copy",
                               1,
                               1,
                               COMPUTING_OPTIONS | OPTION_DECIMAL,
-                              run};
+                              .run = run};

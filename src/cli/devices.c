@@ -75,4 +75,4 @@ const command devices_command = {
     0,
     0,
     OPTION_JSON,
-    run};
+    .run = run};

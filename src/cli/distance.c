@@ -56,7 +56,7 @@ const command sad_command = {"sad",
                              2,
                              2,
                              COMPUTING_OPTIONS | OPTION_DECIMAL,
-                             run_sad};
+                             .run = run_sad};
 const command ssd_command = {"ssd",
                              "A B [-o OUT]",
                              "Sum of squared differences of each row of bytes",
@@ -65,4 +65,4 @@ const command ssd_command = {"ssd",
                              2,
                              2,
                              COMPUTING_OPTIONS | OPTION_DECIMAL,
-                             run_ssd};
+                             .run = run_ssd};

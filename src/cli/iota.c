@@ -32,4 +32,4 @@ const command iota_command = {
     1,
     1,
     COMPUTING_OPTIONS,
-    run};
+    .run = run};

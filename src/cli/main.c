@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {&devices_command, &sad_command,  &ssd_command,
-                                          &add_command,     &iota_command, &copy_command,
-                                          &matmul_command,  &bench_command};
+static const command *const commands[] = {&devices_command, &sad_command,   &ssd_command,
+                                          &add_command,     &iota_command,  &copy_command,
+                                          &matmul_command,  &bench_command, &check_command};
 
 static void print_overview(FILE *to) {
     fprintf(to,
@@ -57,6 +57,7 @@ static int dispatch(int argc, char **argv) {
         print_help(c);
         return EXIT_DONE;
     }
+    if (c->run_raw) return c->run_raw(argc - 1, argv + 1);
     options o;
     int status;
     return parse_options(c, argc - 1, argv + 1, &o, &status) ? c->run(&o) : status;

@@ -41,4 +41,4 @@ const command matmul_command = {"matmul",
                                 2,
                                 2,
                                 COMPUTING_OPTIONS | OPTION_DECIMAL,
-                                run};
+                                .run = run};

@@ -10,4 +10,7 @@ label clt_code_label(int code);
 /* What the code usually means when its name misleads or says little; else NULL. */
 const char *clt_code_hint(int code);
 
+/* What the code means in general, for when nothing more exact is known. Never NULL. */
+const char *clt_code_meaning(int code);
+
 #endif

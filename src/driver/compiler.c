@@ -7,18 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void fetch_log(const build_job *job, cl_program program, text *log) {
+void clt_fetch_log(cl_program program, cl_device_id device, text *log) {
     size_t size = 0;
-    if (clGetProgramBuildInfo(program, job->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size)) return;
+    if (clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size)) return;
     char *raw = calloc(size + 1, 1);
-    if (raw && !clGetProgramBuildInfo(program, job->device, CL_PROGRAM_BUILD_LOG, size, raw, NULL))
+    if (raw && !clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, raw, NULL))
         clt_print(log, "%s", raw);
     free(raw);
 }
 
 static cl_int build(const build_job *job, const char *options, cl_program *program, text *log) {
     cl_int code = clBuildProgram(*program, 1, &job->device, options, NULL, NULL);
-    if (log) fetch_log(job, *program, log);
+    if (log) clt_fetch_log(*program, job->device, log);
     if (code) {
         clReleaseProgram(*program);
         *program = NULL;

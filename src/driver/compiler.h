@@ -18,6 +18,7 @@ cl_int clt_build_source(const build_job *job, cl_program *program, text *encoded
 /* On failure, leaves `program` NULL. `log` may be NULL. */
 cl_int clt_build_binary(const build_job *job, const text *binary, cl_program *program, text *log);
 
+void clt_fetch_log(cl_program program, cl_device_id device, text *log);
 cl_int clt_fetch_binary(cl_program program, text *binary);
 
 /* Replaces `program` with one whose PTX is for `target`; see cleat_program_desc. */

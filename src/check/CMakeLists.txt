@@ -1,0 +1,28 @@
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
+add_compile_definitions(_GNU_SOURCE)
+
+cleat_objects(cleat_report report)
+target_link_libraries(cleat_report PUBLIC PkgConfig::JANSSON PkgConfig::LIBDW)
+file(RELATIVE_PATH helpers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/cleat)
+target_compile_definitions(cleat_report PRIVATE HELPERS_FROM_BIN="${helpers}")
+
+# The layer has its own copy of src/driver, whose OpenCL calls go straight to the driver.
+cleat_objects(cleat_layer_driver ../driver)
+target_compile_options(cleat_layer_driver PRIVATE -include check/layer/redirect.h)
+cleat_objects(cleat_layer_objects layer hooks rules)
+
+# A loader unloads a driver that has no platform, but the hooks must stay.
+add_library(cleat-layer MODULE $<TARGET_OBJECTS:cleat_base>)
+target_link_libraries(cleat-layer PRIVATE
+  cleat_layer_objects cleat_layer_driver Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_options(cleat-layer PRIVATE
+  LINKER:-z,nodelete LINKER:-z,defs LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/layer/exports.map)
+
+# It runs before any sanitizer's runtime has started, so it is built without one.
+add_library(cleat-heap MODULE heap/shim.c)
+target_link_libraries(cleat-heap PRIVATE cleat_internal ${CMAKE_DL_LIBS})
+target_compile_options(cleat-heap PRIVATE -fno-sanitize=all -fno-builtin)
+target_link_options(cleat-heap PRIVATE -fno-sanitize=all)
+
+set_target_properties(cleat-layer cleat-heap PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cleat)

@@ -1,0 +1,175 @@
+/* Devices, contexts, queues and samplers. */
+#include "check/layer/call.h"
+#include "check/layer/quarantine.h"
+#include "driver/queries.h"
+
+#include <string.h>
+
+enum { MOST_DEVICES = 64 };
+
+typedef void context_callback(const char *, const void *, size_t, void *);
+
+static cl_int hook_clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
+                                  cl_device_id *devices, cl_uint *count) {
+    call c;
+    enter(&c, "clGetDeviceIDs");
+    cl_int code = FORWARD(&c, REAL(clGetDeviceIDs, platform, type, room, devices, count));
+    c.is_probe = code == CL_DEVICE_NOT_FOUND;
+    if (code && devices && !room) breach(&c, "`devices` is given, but num_entries is 0");
+    return leave(&c, code);
+}
+
+static size_t devices_of(cl_context handle, cl_device_id *devices) {
+    size_t bytes = 0;
+    return REAL(clGetContextInfo, handle, CL_CONTEXT_DEVICES, MOST_DEVICES * sizeof *devices,
+                devices, &bytes)
+               ? 0
+               : bytes / sizeof *devices;
+}
+
+static void *add_context(call *c, cl_context made, cl_int code, cl_int *code_out) {
+    context *x = add_object(KIND_CONTEXT, made, sizeof *x, NULL, c->site);
+    cl_device_id devices[MOST_DEVICES];
+    for (size_t i = x ? devices_of(made, devices) : 0; i-- > 0;) {
+        clt_describe_device(x->device = devices[i], &x->info);
+        if (x->info.max_allocation > x->max_allocation) x->max_allocation = x->info.max_allocation;
+    }
+    c->is_probe = code == CL_DEVICE_NOT_FOUND;
+    return leave_created(c, KIND_CONTEXT, made, code, code_out);
+}
+
+static const void *platform_in(const cl_context_properties *properties) {
+    for (; properties && *properties; properties += 2)
+        if (*properties == CL_CONTEXT_PLATFORM)
+            return (const void *)properties[1]; /* NOLINT(performance-no-int-to-ptr) */
+    return NULL;
+}
+
+/* Any other property means sharing with OpenGL or the like, whose objects are made unseen. */
+static void note_sharing(const cl_context_properties *properties) {
+    for (; properties && *properties; properties += 2)
+        has_unseen_objects |= *properties != CL_CONTEXT_PLATFORM;
+}
+
+static cl_context hook_clCreateContext(const cl_context_properties *properties, cl_uint count,
+                                       const cl_device_id *devices, context_callback *notify,
+                                       void *user, cl_int *code_out) {
+    call c;
+    enter_with_site(&c, "clCreateContext");
+    note_sharing(properties);
+    if (!count || !devices) breach(&c, "the list of devices is empty");
+    cl_context made = NULL;
+    cl_int code = CL_SUCCESS;
+    FORWARD_CREATE(&c, made, code,
+                   driver_of(count && devices ? *devices : NULL)
+                       ->clCreateContext(properties, count, devices, notify, user, &code));
+    return add_context(&c, made, code, code_out);
+}
+
+static cl_context hook_clCreateContextFromType(const cl_context_properties *properties,
+                                               cl_device_type type, context_callback *notify,
+                                               void *user, cl_int *code_out) {
+    call c;
+    enter_with_site(&c, "clCreateContextFromType");
+    note_sharing(properties);
+    cl_context made = NULL;
+    cl_int code = CL_SUCCESS;
+    FORWARD_CREATE(&c, made, code,
+                   driver_of(platform_in(properties))
+                       ->clCreateContextFromType(properties, type, notify, user, &code));
+    if (code == CL_INVALID_PLATFORM && !platform_in(properties))
+        breach(&c, "the properties name no CL_CONTEXT_PLATFORM, which this driver needs");
+    return add_context(&c, made, code, code_out);
+}
+
+static void explain_queue(call *c, cl_context handle, cl_device_id device) {
+    cl_device_id devices[MOST_DEVICES];
+    size_t count = devices_of(handle, devices), i = 0;
+    while (i < count && devices[i] != device)
+        i++;
+    if (i == count)
+        breach(c, "the device is not one of the %zu that the context was made for", count);
+}
+
+static void *add_queue(call *c, context *x, cl_device_id device, cl_command_queue made, cl_int code,
+                       cl_int *code_out) {
+    queue *q = add_object(KIND_QUEUE, made, sizeof *q, (object *)x, c->site);
+    if (q) {
+        clt_describe_device(q->device = device, &q->info);
+        REAL(clGetCommandQueueInfo, made, CL_QUEUE_PROPERTIES, sizeof q->properties, &q->properties,
+             NULL);
+        send_message(RECORD_DEVICE, q->info.name);
+    }
+    if (x && (code == CL_INVALID_DEVICE || code == CL_INVALID_CONTEXT))
+        explain_queue(c, x->object.handle, device);
+    return leave_created(c, KIND_QUEUE, made, code, code_out);
+}
+
+static cl_command_queue hook_clCreateCommandQueue(cl_context owner, cl_device_id device,
+                                                  cl_command_queue_properties properties,
+                                                  cl_int *code_out) {
+    CREATE_IN_CONTEXT(clCreateCommandQueue, device, properties);
+    return add_queue(&c, x, device, made, code, code_out);
+}
+
+static cl_command_queue
+hook_clCreateCommandQueueWithProperties(cl_context owner, cl_device_id device,
+                                        const cl_queue_properties *properties, cl_int *code_out) {
+    CREATE_IN_CONTEXT(clCreateCommandQueueWithProperties, device, properties);
+    return add_queue(&c, x, device, made, code, code_out);
+}
+
+static void *add_sampler(call *c, context *x, cl_sampler made, cl_int code, cl_int *code_out) {
+    add_object(KIND_SAMPLER, made, sizeof(object), (object *)x, c->site);
+    return leave_created(c, KIND_SAMPLER, made, code, code_out);
+}
+
+static cl_sampler hook_clCreateSampler(cl_context owner, cl_bool normalized,
+                                       cl_addressing_mode addressing, cl_filter_mode filter,
+                                       cl_int *code_out) {
+    CREATE_IN_CONTEXT(clCreateSampler, normalized, addressing, filter);
+    return add_sampler(&c, x, made, code, code_out);
+}
+
+static cl_sampler hook_clCreateSamplerWithProperties(cl_context owner,
+                                                     const cl_sampler_properties *properties,
+                                                     cl_int *code_out) {
+    CREATE_IN_CONTEXT(clCreateSamplerWithProperties, properties);
+    return add_sampler(&c, x, made, code, code_out);
+}
+
+/* What these functions do is not seen, so the rules that need to see everything stand down. */
+static void note_extension(const char *name, const void *address) {
+    bool creates = strstr(name, "Create"), enqueues = strstr(name, "Enqueue");
+    if (!address || !(creates || enqueues)) return;
+    lock_layer();
+    if (enqueues && !has_unseen_commands)
+        send_message(RECORD_SKIPPED, "uninit-read and most of stale-host-ptr: the program has "
+                                     "extension functions that enqueue work unseen");
+    has_unseen_objects = true;
+    has_unseen_commands |= enqueues;
+    unlock_layer();
+}
+
+static void *hook_clGetExtensionFunctionAddressForPlatform(cl_platform_id platform,
+                                                           const char *name) {
+    void *address = REAL(clGetExtensionFunctionAddressForPlatform, platform, name);
+    if (name) note_extension(name, address);
+    return address;
+}
+
+static cl_int hook_clSetContextDestructorCallback(cl_context handle,
+                                                  void (*notify)(cl_context, void *), void *user) {
+    end_quarantine();
+    call c;
+    enter(&c, "clSetContextDestructorCallback");
+    use(&c, handle, KIND_CONTEXT);
+    return leave(&c, FORWARD(&c, REAL(clSetContextDestructorCallback, handle, notify, user)));
+}
+
+void hook_contexts(cl_icd_dispatch *table) {
+    HOOK(clGetDeviceIDs), HOOK(clCreateContext), HOOK(clCreateContextFromType),
+        HOOK(clCreateCommandQueue), HOOK(clCreateCommandQueueWithProperties);
+    HOOK(clCreateSampler), HOOK(clCreateSamplerWithProperties),
+        HOOK(clGetExtensionFunctionAddressForPlatform), HOOK(clSetContextDestructorCallback);
+}

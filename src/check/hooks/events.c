@@ -1,0 +1,163 @@
+/* Waiting, markers, barriers, user events and callbacks: how a program orders work and learns of
+ * it. */
+#include "check/hooks/memory.h"
+#include "diagnose/codes.h"
+
+#include <stdlib.h>
+
+static cl_int hook_clFlush(cl_command_queue handle) {
+    call c;
+    enter(&c, "clFlush");
+    use(&c, handle, KIND_QUEUE);
+    return leave(&c, FORWARD(&c, REAL(clFlush, handle)));
+}
+
+static cl_int hook_clFinish(cl_command_queue handle) {
+    call c;
+    enter(&c, "clFinish");
+    const queue *q = use(&c, handle, KIND_QUEUE);
+    vector_clock waited = q ? q->all : (vector_clock){.gate = UINT64_MAX};
+    cl_int code = FORWARD(&c, REAL(clFinish, handle));
+    if (!c.refusal) learn(&c, &waited);
+    return leave(&c, code);
+}
+
+static void explain_wait(call *c, cl_uint count, const cl_event *events) {
+    for (cl_uint i = 0; i < count && !c->why.length; i++) {
+        cl_int state = CL_COMPLETE;
+        const event *e = (const event *)find_object(events[i]);
+        if (!e ||
+            REAL(clGetEventInfo, events[i], CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                 NULL) ||
+            state >= 0)
+            continue;
+        breach(c, "the command of event %u ended with %s: %s", i, clt_code_label(state).s,
+               clt_code_meaning(state));
+        c->culprit = e->object.created;
+        c->is_probe = e->is_user || e->clock.gate; /* the program may have cancelled it */
+    }
+}
+
+static cl_int hook_clWaitForEvents(cl_uint count, const cl_event *events) {
+    call c;
+    enter(&c, "clWaitForEvents");
+    vector_clock waited = {.gate = 0};
+    follow_events(&c, NULL, count, events, &waited);
+    cl_int code =
+        FORWARD(&c, driver_of(count && events ? *events : NULL)->clWaitForEvents(count, events));
+    if (code && !c.refusal && events) explain_wait(&c, count, events);
+    if (!c.refusal) learn(&c, &waited);
+    return leave(&c, code);
+}
+
+static cl_int hook_clEnqueueMarkerWithWaitList(cl_command_queue q, WAITS) {
+    BEGIN_COMMAND(clEnqueueMarkerWithWaitList);
+    k.follows_all = !wait_count;
+    return end_command(&k, ENQUEUE(&k, REAL(clEnqueueMarkerWithWaitList, q, PASS_WAITS)));
+}
+
+static cl_int hook_clEnqueueBarrierWithWaitList(cl_command_queue q, WAITS) {
+    BEGIN_COMMAND(clEnqueueBarrierWithWaitList);
+    k.follows_all = !wait_count;
+    k.is_barrier = true;
+    return end_command(&k, ENQUEUE(&k, REAL(clEnqueueBarrierWithWaitList, q, PASS_WAITS)));
+}
+
+static cl_int hook_clEnqueueMarker(cl_command_queue q, cl_event *done) {
+    command k;
+    begin_command(&k, "clEnqueueMarker", q, 0, NULL, done);
+    k.follows_all = true;
+    return end_command(&k, ENQUEUE(&k, REAL(clEnqueueMarker, q, done)));
+}
+
+static cl_int hook_clEnqueueBarrier(cl_command_queue q) {
+    command k;
+    begin_command(&k, "clEnqueueBarrier", q, 0, NULL, NULL);
+    k.follows_all = k.is_barrier = true;
+    return end_command(&k, ENQUEUE(&k, REAL(clEnqueueBarrier, q)));
+}
+
+static cl_int hook_clEnqueueWaitForEvents(cl_command_queue q, cl_uint count,
+                                          const cl_event *events) {
+    command k;
+    begin_command(&k, "clEnqueueWaitForEvents", q, count, events, NULL);
+    k.is_barrier = true;
+    return end_command(&k, ENQUEUE(&k, REAL(clEnqueueWaitForEvents, q, count, events)));
+}
+
+static cl_event hook_clCreateUserEvent(cl_context owner, cl_int *code_out) {
+    call c;
+    enter_with_site(&c, "clCreateUserEvent");
+    object *x = use(&c, owner, KIND_CONTEXT);
+    cl_event made = NULL;
+    cl_int code = CL_SUCCESS;
+    FORWARD_CREATE(&c, made, code, REAL(clCreateUserEvent, owner, &code));
+    event *e = add_object(KIND_EVENT, made, sizeof *e, x, c.site);
+    if (e) e->is_user = true, e->clock.gate = e->gate = open_gate();
+    return leave_created(&c, KIND_EVENT, made, code, code_out);
+}
+
+static cl_int hook_clSetUserEventStatus(cl_event handle, cl_int status) {
+    call c;
+    enter(&c, "clSetUserEventStatus");
+    event *e = use(&c, handle, KIND_EVENT);
+    if (e && !e->is_user) breach(&c, "the event is a command's, and not from clCreateUserEvent");
+    if (e && e->is_user && !e->gate)
+        breach(&c, "the event's status was set before, and may be set only once");
+    if (status > CL_COMPLETE)
+        breach(&c, "the status is %d, but must be CL_COMPLETE or negative", status);
+    if (e && !c.why.length) {
+        close_gate(e->gate);
+        e->gate = 0;
+    }
+    return leave(&c, FORWARD(&c, REAL(clSetUserEventStatus, handle, status)));
+}
+
+typedef struct {
+    void (*notify)(cl_event, cl_int, void *);
+    void *user;
+    event *event; /* held, since the callback may use it after the program's last release */
+    cl_int awaited;
+} callback;
+
+static void run_callback(cl_event handle, cl_int status, void *closure) {
+    callback *b = closure;
+    call c;
+    enter_callback(&c);
+    vector_clock complete = b->event->clock;
+    if (b->awaited == CL_RUNNING && b->event->stamp.position)
+        complete.reached[b->event->stamp.chain]--;
+    if (b->awaited <= CL_RUNNING) learn(&c, &complete);
+    leave(&c, CL_SUCCESS);
+    b->notify(handle, status, b->user);
+    lock_layer();
+    unhold_object(&b->event->object);
+    unlock_layer();
+    free(b);
+}
+
+static cl_int hook_clSetEventCallback(cl_event handle, cl_int awaited,
+                                      void (*notify)(cl_event, cl_int, void *), void *user) {
+    call c;
+    enter(&c, "clSetEventCallback");
+    event *e = use(&c, handle, KIND_EVENT);
+    callback *b = e && notify ? malloc(sizeof *b) : NULL;
+    if (b) {
+        *b = (callback){notify, user, e, awaited};
+        hold_object(&e->object);
+    }
+    cl_int code = FORWARD(
+        &c, REAL(clSetEventCallback, handle, awaited, b ? run_callback : notify, b ? b : user));
+    if (b && code) {
+        unhold_object(&e->object);
+        free(b);
+    }
+    return leave(&c, code);
+}
+
+void hook_events(cl_icd_dispatch *table) {
+    HOOK(clFlush), HOOK(clFinish), HOOK(clWaitForEvents), HOOK(clEnqueueMarkerWithWaitList),
+        HOOK(clEnqueueBarrierWithWaitList);
+    HOOK(clEnqueueMarker), HOOK(clEnqueueBarrier), HOOK(clEnqueueWaitForEvents),
+        HOOK(clCreateUserEvent), HOOK(clSetUserEventStatus), HOOK(clSetEventCallback);
+}

@@ -1,0 +1,51 @@
+/* Retains and releases. */
+#include "check/layer/quarantine.h"
+#include "check/rules/rules.h"
+
+static cl_int release(const char *name, void *handle, object_kind kind) {
+    call c;
+    /* Events are too many to be worth a stack each. */
+    if (kind == KIND_EVENT)
+        enter(&c, name);
+    else
+        enter_with_site(&c, name);
+    object *o = use(&c, handle, kind);
+    if (o && !o->references) refuse_released(&c, o, "");
+    late_release r = {kind, handle};
+    if (o && o->references == 1) {
+        if (kind == KIND_MEMORY && !o->holds) release_host_side(&c, (memory *)o);
+        r = keep(o);
+    }
+    if (o && o->references) release_object(o, c.site);
+    bool flushes = kind == KIND_QUEUE && r.handle != handle; /* as its release would have */
+    return leave(&c, FORWARD(&c, (flushes ? REAL(clFlush, handle) : CL_SUCCESS, release_now(r))));
+}
+
+#define LIFETIME(Type, handle_type, kind)                                                          \
+    static cl_int hook_clRetain##Type(handle_type handle) {                                        \
+        call c;                                                                                    \
+        enter(&c, "clRetain" #Type);                                                               \
+        object *o = use(&c, handle, kind);                                                         \
+        if (o) retain_object(o);                                                                   \
+        return leave(&c, FORWARD(&c, REAL(clRetain##Type, handle)));                               \
+    }                                                                                              \
+    static cl_int hook_clRelease##Type(handle_type handle) {                                       \
+        return release("clRelease" #Type, handle, kind);                                           \
+    }
+
+LIFETIME(Context, cl_context, KIND_CONTEXT)
+LIFETIME(CommandQueue, cl_command_queue, KIND_QUEUE)
+LIFETIME(MemObject, cl_mem, KIND_MEMORY)
+LIFETIME(Sampler, cl_sampler, KIND_SAMPLER)
+LIFETIME(Program, cl_program, KIND_PROGRAM)
+LIFETIME(Kernel, cl_kernel, KIND_KERNEL)
+LIFETIME(Event, cl_event, KIND_EVENT)
+
+void hook_lifetimes(cl_icd_dispatch *table) {
+    HOOK(clRetainContext), HOOK(clRetainCommandQueue), HOOK(clRetainMemObject),
+        HOOK(clRetainSampler);
+    HOOK(clRetainProgram), HOOK(clRetainKernel), HOOK(clRetainEvent);
+    HOOK(clReleaseContext), HOOK(clReleaseCommandQueue), HOOK(clReleaseMemObject),
+        HOOK(clReleaseSampler);
+    HOOK(clReleaseProgram), HOOK(clReleaseKernel), HOOK(clReleaseEvent);
+}

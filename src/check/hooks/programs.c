@@ -1,0 +1,191 @@
+/* Making and building programs. */
+#include "check/layer/quarantine.h"
+#include "check/rules/rules.h"
+#include "diagnose/source.h"
+
+#include <string.h>
+
+enum { LOOK_AHEAD = 4096 };
+
+static void on_death(object *o) {
+    program *p = (program *)o;
+    clt_text_free(&p->source);
+    clt_text_free(&p->options);
+    clt_text_free(&p->causes);
+    clt_release_signatures(p->kernels);
+    p->kernels = NULL;
+}
+
+static program *add_program(call *c, context *x, cl_program made) {
+    program *p = add_object(KIND_PROGRAM, made, sizeof *p, (object *)x, c->site);
+    if (p) p->object.on_death = on_death;
+    return p;
+}
+
+static void add_string(program *p, const char *string, size_t length, bool is_last) {
+    text after = {0}, bytes = {0};
+    char following[LOOK_AHEAD];
+    /* Earlier strings are often slices of one text, so what follows them says nothing. */
+    if (length && is_last)
+        clt_append(&after, following,
+                   peek((uintptr_t)string + length, following, sizeof following));
+    clt_append(&bytes, string, length ? length : strlen(string));
+    if (!bytes.failed && !after.failed)
+        clt_string_faults(bytes.data, bytes.length, length ? &after : NULL, &p->causes);
+    clt_print(&p->source, "%s", clt_string(&bytes));
+    clt_text_free(&after);
+    clt_text_free(&bytes);
+}
+
+static cl_program hook_clCreateProgramWithSource(cl_context owner, cl_uint count,
+                                                 const char **strings, const size_t *lengths,
+                                                 cl_int *code_out) {
+    CREATE_IN_CONTEXT(clCreateProgramWithSource, count, strings, lengths);
+    program *p = add_program(&c, x, made);
+    if (!count || !strings) breach(&c, "there are no strings");
+    for (cl_uint i = 0; strings && i < count; i++) {
+        if (!strings[i])
+            breach(&c, "string %u is NULL: was its file read?", i);
+        else if (p)
+            add_string(p, strings[i], lengths ? lengths[i] : 0, i + 1 == count);
+    }
+    return leave_created(&c, KIND_PROGRAM, made, code, code_out);
+}
+
+static cl_program hook_clCreateProgramWithBinary(cl_context owner, cl_uint count,
+                                                 const cl_device_id *devices, const size_t *lengths,
+                                                 const unsigned char **binaries, cl_int *statuses,
+                                                 cl_int *code_out) {
+    CREATE_IN_CONTEXT(clCreateProgramWithBinary, count, devices, lengths, binaries, statuses);
+    add_program(&c, x, made);
+    c.is_probe = code == CL_INVALID_BINARY; /* a stale cache: programs then build from source */
+    return leave_created(&c, KIND_PROGRAM, made, code, code_out);
+}
+
+static cl_program hook_clCreateProgramWithIL(cl_context owner, const void *il, size_t length,
+                                             cl_int *code_out) {
+    CREATE_IN_CONTEXT(clCreateProgramWithIL, il, length);
+    add_program(&c, x, made);
+    return leave_created(&c, KIND_PROGRAM, made, code, code_out);
+}
+
+static cl_program hook_clCreateProgramWithBuiltInKernels(cl_context owner, cl_uint count,
+                                                         const cl_device_id *devices,
+                                                         const char *names, cl_int *code_out) {
+    CREATE_IN_CONTEXT(clCreateProgramWithBuiltInKernels, count, devices, names);
+    add_program(&c, x, made);
+    return leave_created(&c, KIND_PROGRAM, made, code, code_out);
+}
+
+static program *begin_build(call *c, const char *name, cl_program handle, cl_uint count,
+                            const cl_device_id *devices, const char *options) {
+    /* A program cannot be built again while it has kernels, and those in quarantine would count. */
+    lock_layer();
+    const program *known = (const program *)find_object(handle);
+    bool had_kernels = known && known->object.kind == KIND_PROGRAM && known->was_asked;
+    unlock_layer();
+    if (had_kernels) empty_quarantine();
+
+    enter(c, name);
+    program *p = use(c, handle, KIND_PROGRAM);
+    if (!p) return NULL;
+    if (p->object.holds)
+        breach(c, "the program still has %zu kernel%s: release them before building it again",
+               p->object.holds, clt_plural(p->object.holds));
+    c->is_lenient = true;
+    if (p->object.holds) return p;
+    p->device = count && devices ? *devices : NULL;
+    clt_truncate(&p->options, 0);
+    clt_print(&p->options, "%s", options ? options : "");
+    clt_release_signatures(p->kernels);
+    p->kernels = NULL;
+    p->was_asked = p->was_probed = false;
+    return p;
+}
+
+static bool is_build_failure(cl_int code) {
+    return code == CL_BUILD_PROGRAM_FAILURE || code == CL_COMPILE_PROGRAM_FAILURE ||
+           code == CL_LINK_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS ||
+           code == CL_INVALID_COMPILER_OPTIONS || code == CL_INVALID_LINKER_OPTIONS;
+}
+
+static cl_int end_build(call *c, program *p, const char *options, cl_int code) {
+    if (p && is_build_failure(code)) report_build(c, p, p->object.handle, options, code);
+    if (p && !code && p->failure)
+        p->failure->excused = p->failure->count; /* a second try, with other options */
+    if (p) p->failure_was_reported = code != CL_SUCCESS, p->failure = send_findings(c);
+    return leave(c, code);
+}
+
+typedef void build_callback(cl_program, void *);
+
+static cl_int hook_clBuildProgram(cl_program handle, cl_uint count, const cl_device_id *devices,
+                                  const char *options, build_callback *notify, void *user) {
+    call c;
+    program *p = begin_build(&c, "clBuildProgram", handle, count, devices, options);
+    return end_build(
+        &c, p, options,
+        FORWARD(&c, REAL(clBuildProgram, handle, count, devices, options, notify, user)));
+}
+
+static cl_int hook_clCompileProgram(cl_program handle, cl_uint count, const cl_device_id *devices,
+                                    const char *options, cl_uint header_count,
+                                    const cl_program *headers, const char **names,
+                                    build_callback *notify, void *user) {
+    call c;
+    program *p = begin_build(&c, "clCompileProgram", handle, count, devices, options);
+    for (cl_uint i = 0; headers && i < header_count; i++)
+        use(&c, headers[i], KIND_PROGRAM);
+    return end_build(&c, p, options,
+                     FORWARD(&c, REAL(clCompileProgram, handle, count, devices, options,
+                                      header_count, headers, names, notify, user)));
+}
+
+static cl_program hook_clLinkProgram(cl_context owner, cl_uint count, const cl_device_id *devices,
+                                     const char *options, cl_uint input_count,
+                                     const cl_program *inputs, build_callback *notify, void *user,
+                                     cl_int *code_out) {
+    call c;
+    enter_with_site(&c, "clLinkProgram");
+    context *x = use(&c, owner, KIND_CONTEXT);
+    text source = {0},
+         all_options = {0}; /* joined, they may still build, and so give the signatures */
+    for (cl_uint i = 0; inputs && i < input_count; i++) {
+        const program *input = use(&c, inputs[i], KIND_PROGRAM);
+        if (!input) continue;
+        c.is_explained |= input->failure_was_reported;
+        clt_print(&source, "%s\n", clt_string(&input->source));
+        clt_print(&all_options, "%s ", clt_string(&input->options));
+    }
+    cl_program made = NULL;
+    cl_int code = CL_SUCCESS;
+    FORWARD_CREATE(&c, made, code,
+                   REAL(clLinkProgram, owner, count, devices, options, input_count, inputs, notify,
+                        user, &code));
+    program *p = add_program(&c, x, made);
+    if (p) {
+        p->device = count && devices ? *devices : NULL;
+        clt_print(&p->source, "%s", clt_string(&source));
+        clt_print(&p->options, "%s", clt_string(&all_options));
+    }
+    clt_text_free(&source);
+    clt_text_free(&all_options);
+    if (is_build_failure(code) && !c.is_explained) report_build(&c, p, made, options, code);
+    return leave_created(&c, KIND_PROGRAM, made, code, code_out);
+}
+
+static cl_int hook_clSetProgramReleaseCallback(cl_program handle, build_callback *notify,
+                                               void *user) {
+    end_quarantine();
+    call c;
+    enter(&c, "clSetProgramReleaseCallback");
+    use(&c, handle, KIND_PROGRAM);
+    return leave(&c, FORWARD(&c, REAL(clSetProgramReleaseCallback, handle, notify, user)));
+}
+
+void hook_programs(cl_icd_dispatch *table) {
+    HOOK(clCreateProgramWithSource), HOOK(clCreateProgramWithBinary), HOOK(clCreateProgramWithIL),
+        HOOK(clCreateProgramWithBuiltInKernels);
+    HOOK(clBuildProgram), HOOK(clCompileProgram), HOOK(clLinkProgram),
+        HOOK(clSetProgramReleaseCallback);
+}

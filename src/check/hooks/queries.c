@@ -1,0 +1,100 @@
+/* The clGet...Info calls. */
+#include "check/layer/command.h"
+#include "check/layer/quarantine.h"
+
+static void *begin_query(call *c, const char *name, const void *handle, object_kind kind,
+                         cl_uint what) {
+    /* Objects in quarantine would show in their parents' counts. */
+    if (what == CL_CONTEXT_REFERENCE_COUNT || what == CL_QUEUE_REFERENCE_COUNT ||
+        what == CL_PROGRAM_REFERENCE_COUNT || what == CL_MEM_REFERENCE_COUNT)
+        empty_quarantine();
+    enter(c, name);
+    c->is_query = true;
+    return kind == KIND_COUNT ? NULL : use(c, handle, kind);
+}
+
+/* Asking what a driver does not know is how a program finds out. Too little room is a mistake. */
+static cl_int end_query(call *c, cl_int code, cl_uint what, size_t room, size_t needed) {
+    if (code && needed > room)
+        breach(c, "the answer to query %#x takes %zu bytes, but there is room for %zu", what,
+               needed, room);
+    c->is_probe = !c->why.length && !c->refusal;
+    return leave(c, code);
+}
+
+/* The last arguments are the handle, and any others that come before `what`. */
+#define ASK(function, kind, ...)                                                                   \
+    call c;                                                                                        \
+    void *record = begin_query(&c, #function, FIRST_OF(__VA_ARGS__, 0), kind, what);               \
+    size_t needed = 0;                                                                             \
+    cl_int code = FORWARD(&c, REAL(function, __VA_ARGS__, what, room, answer, written));           \
+    if (code == CL_INVALID_VALUE && answer && !c.refusal &&                                        \
+        REAL(function, __VA_ARGS__, what, 0, NULL, &needed))                                       \
+        needed = 0;                                                                                \
+    (void)record
+
+#define QUERY_PARAMETERS cl_uint what, size_t room, void *answer, size_t *written
+
+#define QUERY(function, handle_type, kind)                                                         \
+    static cl_int hook_##function(handle_type handle, QUERY_PARAMETERS) {                          \
+        ASK(function, kind, handle);                                                               \
+        return end_query(&c, code, what, room, needed);                                            \
+    }
+
+#define QUERY_OF_PAIR(function, handle_type, second_type, kind)                                    \
+    static cl_int hook_##function(handle_type handle, second_type second, QUERY_PARAMETERS) {      \
+        ASK(function, kind, handle, second);                                                       \
+        return end_query(&c, code, what, room, needed);                                            \
+    }
+
+QUERY(clGetDeviceInfo, cl_device_id, KIND_COUNT)
+QUERY(clGetContextInfo, cl_context, KIND_CONTEXT)
+QUERY(clGetCommandQueueInfo, cl_command_queue, KIND_QUEUE)
+QUERY(clGetMemObjectInfo, cl_mem, KIND_MEMORY)
+QUERY(clGetImageInfo, cl_mem, KIND_MEMORY)
+QUERY(clGetSamplerInfo, cl_sampler, KIND_SAMPLER)
+QUERY(clGetProgramInfo, cl_program, KIND_PROGRAM)
+QUERY(clGetKernelInfo, cl_kernel, KIND_KERNEL)
+QUERY_OF_PAIR(clGetProgramBuildInfo, cl_program, cl_device_id, KIND_PROGRAM)
+QUERY_OF_PAIR(clGetKernelWorkGroupInfo, cl_kernel, cl_device_id, KIND_KERNEL)
+QUERY_OF_PAIR(clGetKernelArgInfo, cl_kernel, cl_uint, KIND_KERNEL)
+
+/* A command that has started shows that all before it is complete. */
+static void learn_from_state(call *c, const event *e, cl_int state) {
+    if (state > CL_RUNNING) return;
+    vector_clock complete = e->clock;
+    if (state == CL_RUNNING && e->stamp.position) complete.reached[e->stamp.chain]--;
+    learn(c, &complete);
+}
+
+static cl_int hook_clGetEventInfo(cl_event handle, QUERY_PARAMETERS) {
+    ASK(clGetEventInfo, KIND_EVENT, handle);
+    if (!code && record && answer && what == CL_EVENT_COMMAND_EXECUTION_STATUS)
+        learn_from_state(&c, record, *(cl_int *)answer);
+    return end_query(&c, code, what, room, needed);
+}
+
+static cl_int hook_clGetEventProfilingInfo(cl_event handle, QUERY_PARAMETERS) {
+    ASK(clGetEventProfilingInfo, KIND_EVENT, handle);
+    const event *e = record;
+    const queue *q = e && !e->is_user ? (const queue *)e->object.parent : NULL;
+    if (!code && e && answer && what >= CL_PROFILING_COMMAND_END)
+        learn_from_state(&c, e, CL_COMPLETE);
+    if (code == CL_PROFILING_INFO_NOT_AVAILABLE && e) {
+        if (e->is_user) breach(&c, "a user event has no times");
+        if (q && !(q->properties & CL_QUEUE_PROFILING_ENABLE)) {
+            breach(&c, "the event's queue was made without CL_QUEUE_PROFILING_ENABLE");
+            c.culprit = q->object.created;
+        }
+        breach(&c, "the command is not complete yet: wait for its event first");
+    }
+    return end_query(&c, code, what, room, needed);
+}
+
+void hook_queries(cl_icd_dispatch *table) {
+    HOOK(clGetDeviceInfo), HOOK(clGetContextInfo), HOOK(clGetCommandQueueInfo),
+        HOOK(clGetMemObjectInfo), HOOK(clGetImageInfo);
+    HOOK(clGetSamplerInfo), HOOK(clGetProgramInfo), HOOK(clGetKernelInfo),
+        HOOK(clGetProgramBuildInfo), HOOK(clGetKernelWorkGroupInfo);
+    HOOK(clGetKernelArgInfo), HOOK(clGetEventInfo), HOOK(clGetEventProfilingInfo);
+}

@@ -1,0 +1,226 @@
+#include "check/layer/call.h"
+
+#include "base/os.h"
+#include "check/layer/watch.h"
+#include "check/rules/rules.h"
+#include "diagnose/codes.h"
+
+#include <string.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool missing[KIND_COUNT];
+static tally *excused_creation; /* taken for a probe, unless its NULL is then used */
+
+/* The latest failure on this thread, while a second try could still excuse it. */
+static _Thread_local struct {
+    const char *name;
+    uint64_t kernel;
+    tally *tally;
+} last_failure;
+
+void lock_layer(void) {
+    pthread_mutex_lock(&lock);
+}
+void unlock_layer(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void guard_forks(void) {
+    pthread_atfork(lock_layer, unlock_layer, unlock_layer);
+}
+
+static void find_site(call *c) {
+    trace t;
+    unlock_layer();
+    take_trace(&t);
+    lock_layer();
+    c->site = site_of(&t);
+}
+
+tally *send_findings(call *c) {
+    tally *last = NULL;
+    while (c->findings) {
+        finding *f = c->findings;
+        c->findings = f->next;
+        if (!f->site && !c->site) find_site(c);
+        if (!f->site) f->site = c->site;
+        last = send_finding(f, c->ordinal);
+    }
+    return last;
+}
+
+void enter_callback(call *c) {
+    *c = (call){.name = "a callback", .is_query = true};
+    lock_layer();
+    c->ordinal = state()->calls;
+    watches_enter(c);
+    check_freed_transfers(c);
+}
+
+static void begin(call *c, const char *name, trace *t) {
+    enter_callback(c);
+    c->name = name;
+    c->is_query = false;
+    c->site = t ? site_of(t) : NULL;
+    process_state *s = state();
+    c->ordinal = ++s->calls;
+    s->last_site = site_number(c->site);
+    strncpy(s->last_call, name, sizeof s->last_call - 1);
+}
+
+void enter(call *c, const char *name) {
+    begin(c, name, NULL);
+}
+
+void enter_with_site(call *c, const char *name) {
+    trace t;
+    take_trace(&t);
+    begin(c, name, &t);
+}
+
+bool unlock_call(call *c) {
+    send_findings(c);
+    state()->inside_call++;
+    unlock_layer();
+    return !c->refusal;
+}
+
+cl_int relock_call(call *c, cl_int code) {
+    (void)c;
+    lock_layer();
+    state()->inside_call--;
+    return code;
+}
+
+finding *report(call *c, rule r, severity s, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    finding *f = new_finding(r, s, format, args), **end = &c->findings;
+    va_end(args);
+    while (*end)
+        end = &(*end)->next;
+    return *end = f;
+}
+
+void breach(call *c, const char *format, ...) {
+    if (c->why.length) return;
+    va_list args;
+    va_start(args, format);
+    clt_vprint(&c->why, format, args);
+    va_end(args);
+}
+
+/* Failures by which a program may be finding out what the device can do. */
+static bool asks_capability(cl_int code) {
+    return code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE ||
+           code == CL_OUT_OF_RESOURCES || code == CL_INVALID_BUFFER_SIZE ||
+           code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_INVALID_QUEUE_PROPERTIES ||
+           code == CL_IMAGE_FORMAT_NOT_SUPPORTED || code == CL_INVALID_BINARY ||
+           code == CL_DEVICE_NOT_AVAILABLE;
+}
+
+static void report_outcome(call *c, cl_int code) {
+    finding *f = NULL;
+    if (code)
+        f = about(report(c, RULE_API_ERROR, c->is_probe ? NOTE : ERROR, "%s failed with %s: %s",
+                         c->name, clt_code_label(code).s,
+                         c->why.length ? clt_string(&c->why) : clt_code_meaning(code)),
+                  (uint64_t)code);
+    else if (c->why.length && !c->is_lenient)
+        f = with_hint(report(c, RULE_INVALID_USE, ERROR, "%s: %s", c->name, clt_string(&c->why)),
+                      "this driver lets it pass, but others need not");
+    with_related(in_kernel(f, c->kernel), c->culprit, "the object was made");
+}
+
+/* A failure is only a probe if the thread's next call, queries aside, is the same one and succeeds.
+ */
+static void track_retries(const call *c, cl_int code, tally *failure) {
+    if (c->is_query) return;
+    uint64_t about_kernel = c->kernel ? clt_hash(HASH_SEED, c->kernel, strlen(c->kernel)) : 0;
+    bool is_retry = last_failure.tally && strcmp(last_failure.name, c->name) == 0 &&
+                    last_failure.kernel == about_kernel;
+    if (is_retry && !code) {
+        last_failure.tally->excused = last_failure.tally->count;
+        if (!c->kernel) excused_creation = last_failure.tally;
+    }
+    last_failure.name = c->name;
+    last_failure.kernel = about_kernel;
+    last_failure.tally = asks_capability(code) ? failure : NULL;
+}
+
+cl_int leave(call *c, cl_int code) {
+    send_findings(c);
+    if (!c->is_explained) report_outcome(c, code);
+    track_retries(c, code, send_findings(c));
+    while (c->pin_count)
+        unpin_object(c->pins[--c->pin_count]);
+    watches_leave();
+    unlock_layer();
+    clt_text_free(&c->why);
+    return code;
+}
+
+void note_missing(object_kind kind) {
+    missing[kind] = true;
+    if (kind == KIND_KERNEL || kind == KIND_PROGRAM)
+        excuse_unwritten(); /* the loader may swallow its launch */
+}
+
+void *leave_created(call *c, object_kind kind, void *made, cl_int code, cl_int *code_out) {
+    if (code && !c->is_probe) note_missing(kind);
+    if (code_out) *code_out = code;
+    leave(c, code);
+    return made;
+}
+
+static void refuse(call *c, object_kind kind) {
+    static const cl_int codes[KIND_COUNT] = {
+        CL_INVALID_CONTEXT, CL_INVALID_COMMAND_QUEUE, CL_INVALID_MEM_OBJECT, CL_INVALID_SAMPLER,
+        CL_INVALID_PROGRAM, CL_INVALID_KERNEL,        CL_INVALID_EVENT,      CL_INVALID_VALUE};
+    if (!c->refusal) c->refusal = codes[kind];
+}
+
+void refuse_released(call *c, const object *o, const char *role) {
+    finding *f =
+        report(c, RULE_USE_AFTER_RELEASE, ERROR, "%s: the %s%s has already had its last release",
+               c->name, kind_name(o->kind), role);
+    with_related(with_related(in_kernel(f, c->kernel), o->released, "it was released"), o->created,
+                 "it was made");
+    with_hint(
+        f, "each create or retain pays for one release, and a copy of the handle is not a retain");
+    refuse(c, o->kind);
+    c->is_explained = true;
+}
+
+void *use(call *c, const void *handle, object_kind kind) {
+    object *o = handle ? find_object(handle) : NULL;
+    if (o && !is_alive(o) && !o->is_kept && (has_unseen_objects || o->kind != kind))
+        o = NULL; /* its address may be another's now */
+    if (o && o->kind == kind && is_alive(o)) {
+        if (c->pin_count < MOST_PINS) pin_object(c->pins[c->pin_count++] = o);
+        return o;
+    }
+    if (c->refusal || (!o && looks_like_object(handle))) return NULL;
+    if (o && o->kind == kind)
+        refuse_released(c, o, "");
+    else if (o)
+        breach(c, "it needs a %s, but got a %s", kind_name(kind), kind_name(o->kind));
+    else if (handle)
+        breach(c, "the %s is %p, which is no OpenCL object: was it ever set?", kind_name(kind),
+               handle);
+    else
+        breach(c, "the %s is NULL", kind_name(kind));
+    if (!o && missing[kind]) {
+        c->is_explained = true;
+        if (excused_creation) excused_creation->excused = 0;
+    }
+    refuse(c, kind);
+    return NULL;
+}
+
+void require_same_context(call *c, const object *a, const object *b) {
+    if (!a || !b || !a->context || !b->context || a->context == b->context || c->why.length) return;
+    breach(c, "the %s and the %s are of different contexts", kind_name(a->kind),
+           kind_name(b->kind));
+    c->culprit = b->created;
+}

@@ -1,0 +1,117 @@
+#include "check/layer/channel.h"
+
+#include "base/os.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static process_state *shared, fallback;
+static bool is_open;
+static unsigned generation = 1;
+static size_t tallies_used, limits[LIMIT_COUNT];
+static char folder[4096], name[32];
+
+/* The parent's counters must not be touched again, but pointers to them must stay good. */
+static void after_fork(void) {
+    if (shared && mmap(shared, sizeof *shared, PROT_READ | PROT_WRITE,
+                       MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+        shared = NULL;
+    is_open = false;
+    generation++;
+}
+
+/* At load, since the program may change its environment later. */
+__attribute__((constructor)) static void read_settings(void) {
+    snprintf(folder, sizeof folder, "%s",
+             clt_env(FOLDER_VARIABLE) ? clt_env(FOLDER_VARIABLE) : "/nonexistent");
+    const char *at = clt_env(LIMITS_VARIABLE);
+    for (size_t i = 0; at && i < LIMIT_COUNT && clt_parse_count(&at, &limits[i]) && *at++ == ',';)
+        i++;
+    pthread_atfork(NULL, NULL, after_fork);
+}
+
+__attribute__((destructor)) static void note_exit(void) {
+    if (is_open && shared) shared->exited = 1;
+}
+
+static void open_state(void) {
+    char path[sizeof folder + sizeof name];
+    snprintf(path, sizeof path, "%s/" STATE_PREFIX "XXXXXX", folder);
+    int file = mkostemp(path, O_CLOEXEC);
+    is_open = true;
+    if (file < 0) return;
+    snprintf(name, sizeof name, "%s", strrchr(path, '/') + 1);
+    void *memory = ftruncate(file, sizeof *shared)
+                       ? MAP_FAILED
+                       : mmap(shared, sizeof *shared, PROT_READ | PROT_WRITE,
+                              MAP_SHARED | (shared ? MAP_FIXED : 0), file, 0);
+    if (memory != MAP_FAILED) shared = memory;
+    close(file);
+}
+
+process_state *state(void) {
+    if (!is_open) open_state();
+    return shared ? shared : &fallback;
+}
+
+unsigned channel_generation(void) {
+    return generation;
+}
+
+tally *new_tally(void) {
+    if (++tallies_used == MOST_TALLIES)
+        send_message(RECORD_SKIPPED, "findings at further call sites: a process has too many");
+    return &state()->tallies[tallies_used < MOST_TALLIES ? tallies_used : 0];
+}
+
+size_t tally_number(const tally *t) {
+    return (size_t)(t - state()->tallies);
+}
+
+void add_field(text *record, field which, const char *format, ...) {
+    clt_print(record, "%c", (char)which);
+    va_list args;
+    va_start(args, format);
+    clt_vprint(record, format, args);
+    va_end(args);
+    clt_append(record, "", 1);
+}
+
+void begin_record(text *record, field kind, size_t number) {
+    state();
+    clt_append(record, &(uint32_t){0}, sizeof(uint32_t));
+    add_field(record, FIELD_PROCESS, "%s", name);
+    add_field(record, kind, "%zu", number);
+}
+
+/* The log is opened anew each time, since programs close descriptors that they do not know. */
+void send_record(text *record) {
+    char path[sizeof folder + sizeof LOG_NAME];
+    snprintf(path, sizeof path, "%s/" LOG_NAME, folder);
+    int file = record->failed ? -1 : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (file >= 0) {
+        memcpy(record->data, &(uint32_t){(uint32_t)(record->length - sizeof(uint32_t))},
+               sizeof(uint32_t));
+        if (write(file, record->data, record->length) != (ssize_t)record->length)
+            state()->lost_records++;
+        close(file);
+    } else {
+        state()->lost_records++;
+    }
+    clt_text_free(record);
+}
+
+void send_message(field kind, const char *message) {
+    text record = {0};
+    begin_record(&record, kind, 0);
+    add_field(&record, FIELD_MESSAGE, "%s", message);
+    send_record(&record);
+}
+
+size_t limit_of(limit which) {
+    return limits[which];
+}

@@ -1,0 +1,29 @@
+/* The way down to the real driver, past the hooks. */
+#ifndef CLEAT_CHECK_DISPATCH_H
+#define CLEAT_CHECK_DISPATCH_H
+
+#include <CL/cl_icd.h>
+#include <stdbool.h>
+
+/* The table of the driver that owns this object. */
+const cl_icd_dispatch *driver_of(const void *object);
+
+#define FIRST_OF(first, ...) first
+#define REAL(function, ...) (driver_of(FIRST_OF(__VA_ARGS__, 0))->function)(__VA_ARGS__)
+
+/* Each file of hooks sets its entries of a table that starts as a copy of the driver's. */
+#define HOOK(function) (table->function = table->function ? hook_##function : NULL)
+void hook_contexts(cl_icd_dispatch *table);
+void hook_lifetimes(cl_icd_dispatch *table);
+void hook_queries(cl_icd_dispatch *table);
+void hook_memory(cl_icd_dispatch *table);
+void hook_programs(cl_icd_dispatch *table);
+void hook_kernels(cl_icd_dispatch *table);
+void hook_launches(cl_icd_dispatch *table);
+void hook_transfers(cl_icd_dispatch *table);
+void hook_images(cl_icd_dispatch *table);
+void hook_maps(cl_icd_dispatch *table);
+void hook_svm(cl_icd_dispatch *table);
+void hook_events(cl_icd_dispatch *table);
+
+#endif

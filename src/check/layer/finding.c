@@ -1,0 +1,98 @@
+#include "check/layer/finding.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SEEN_SLOTS = 2 * MOST_TALLIES };
+
+static struct {
+    uint64_t key;
+    tally *tally;
+} seen[SEEN_SLOTS];
+
+finding *new_finding(rule r, severity s, const char *format, va_list args) {
+    finding *f = calloc(1, sizeof *f);
+    if (!f) return NULL;
+    f->kind = clt_hash(HASH_SEED + 4 * (uint64_t)r + s, format, strlen(format));
+    add_field(&f->fields, FIELD_RULE, "%d", (int)r);
+    add_field(&f->fields, FIELD_SEVERITY, "%d", (int)s);
+    clt_print(&f->fields, "%c", FIELD_MESSAGE);
+    clt_vprint(&f->fields, format, args);
+    clt_append(&f->fields, "", 1);
+    return f;
+}
+
+finding *at_site(finding *f, site *s) {
+    if (f) f->site = s;
+    return f;
+}
+
+finding *about(finding *f, uint64_t subject) {
+    if (f) f->kind = clt_hash(f->kind, &subject, sizeof subject);
+    return f;
+}
+
+finding *in_kernel(finding *f, const char *name) {
+    if (!f || !name || !*name) return f;
+    add_field(&f->fields, FIELD_KERNEL, "%s", name);
+    return about(f, clt_hash(HASH_SEED, name, strlen(name)));
+}
+
+finding *with_hint(finding *f, const char *hint) {
+    if (f && hint) add_field(&f->fields, FIELD_HINT, "%s", hint);
+    return f;
+}
+
+finding *with_related(finding *f, site *s, const char *what) {
+    if (f && site_number(s))
+        add_field(&f->fields, FIELD_RELATED, "%" PRIu32 " %s", site_number(s), what);
+    return f;
+}
+
+static tally *send_new(const finding *f, uint64_t ordinal) {
+    tally *t = new_tally();
+    uint32_t number = site_number(f->site);
+    if (!tally_number(t)) return t;
+    text record = {0};
+    begin_record(&record, RECORD_FINDING, tally_number(t));
+    add_field(&record, FIELD_SITE, "%" PRIu32, number);
+    add_field(&record, FIELD_KIND, "%" PRIu64, f->kind);
+    add_field(&record, FIELD_ORDINAL, "%" PRIu64, ordinal);
+    clt_append(&record, f->fields.data, f->fields.length);
+    send_record(&record);
+    return t;
+}
+
+tally *send_finding(finding *f, uint64_t ordinal) {
+    uint64_t key = (f->kind ^ (f->site ? f->site->hash : 0)) + channel_generation();
+    size_t slot = key % SEEN_SLOTS;
+    while (seen[slot].tally && seen[slot].key != key)
+        slot = (slot + 1) % SEEN_SLOTS;
+    tally *t = seen[slot].tally ? seen[slot].tally : send_new(f, ordinal);
+    if (tally_number(t)) seen[slot].key = key, seen[slot].tally = t;
+    t->count++;
+    clt_text_free(&f->fields);
+    free(f);
+    return t;
+}
+
+tally *owe(site *s, tally_kind kind, rule r, const char *hint, const char *format, ...) {
+    if (!s || !s->number) return NULL;
+    if (s->tallies[kind]) {
+        s->tallies[kind]->count++;
+        return s->tallies[kind];
+    }
+    va_list args;
+    va_start(args, format);
+    finding *f = with_hint(at_site(new_finding(r, WARNING, format, args), s), hint);
+    va_end(args);
+    if (!f) return NULL;
+    add_field(&f->fields, FIELD_AT_EXIT, "1");
+    return s->tallies[kind] = send_finding(f, state()->calls);
+}
+
+void repay(tally **debt) {
+    if (*debt && (*debt)->count) (*debt)->count--;
+    *debt = NULL;
+}

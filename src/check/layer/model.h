@@ -1,0 +1,183 @@
+/* The layer's picture of the program's objects. One lock guards it: see call.h. */
+#ifndef CLEAT_CHECK_MODEL_H
+#define CLEAT_CHECK_MODEL_H
+
+#include "check/layer/dispatch.h"
+#include "check/layer/finding.h"
+#include "check/layer/order.h"
+#include "check/layer/peek.h"
+#include "diagnose/memory.h"
+#include "driver/signature.h"
+
+typedef enum {
+    KIND_CONTEXT,
+    KIND_QUEUE,
+    KIND_MEMORY,
+    KIND_SAMPLER,
+    KIND_PROGRAM,
+    KIND_KERNEL,
+    KIND_EVENT,
+    KIND_SVM,
+    KIND_COUNT
+} object_kind;
+
+/* The first member of each struct below. An object is alive while the program has a reference, or
+ * another object holds it. Its record stays for a while after that, and as long as it is pinned. */
+typedef struct object {
+    void *handle;
+    object_kind kind;
+    size_t references, holds, pins;
+    struct object *parent; /* held: a kernel's program, an event's queue, else mostly the context */
+    struct context *context; /* only to compare, unless this is alive */
+    site *created, *released;
+    tally *unreleased;
+    bool is_kept; /* dead, but not yet released to the driver: see quarantine.h */
+    struct object *next_in_bucket;
+    void (*on_death)(struct object *);
+} object;
+
+static inline bool is_alive(const object *o) {
+    return o->references || o->holds;
+}
+
+typedef struct context {
+    object object;
+    cl_device_id device; /* its first */
+    cleat_device_info info;
+    uint64_t max_allocation; /* the largest of any of its devices */
+} context;
+
+typedef struct {
+    object object;
+    cl_device_id device;
+    cleat_device_info info;
+    cl_command_queue_properties properties;
+    vector_clock fence; /* what each new command follows */
+    vector_clock all;
+    size_t chain;
+} queue;
+
+typedef struct {
+    object object;
+    vector_clock clock;
+    stamp stamp;
+    uint64_t gate; /* of a user event that is still open */
+    bool is_user;
+} event;
+
+typedef enum { NEVER, PERHAPS, SURELY } likelihood;
+
+/* One command's use of one buffer, in bytes of its root. */
+typedef struct {
+    struct memory *memory;
+    extent bytes;
+    likelihood reads, writes;
+    bool may_change; /* for all that is known; `writes` is the best guess */
+    const char *parameter;
+} touch;
+
+enum { NAME_SIZE = 96, HISTORY = 16, WRITTEN_RANGES = 8 };
+
+typedef struct {
+    stamp stamp;
+    site *site;
+    extent bytes;
+    likelihood writes;
+    bool is_kernel, is_unmap, has_offset, has_scalars;
+    uint64_t scalars; /* a hash of them */
+    const void *queue;
+    char name[NAME_SIZE]; /* "kernel `add`", "clEnqueueReadBuffer" */
+} past_access;
+
+typedef struct mapping {
+    struct mapping *next, *next_of_all;
+    struct memory *memory;
+    uintptr_t address;
+    extent bytes;
+    bool for_writing;
+    stamp stamp;
+    uint64_t fingerprint; /* of one for reading, once it is complete */
+    site *site;
+    tally *unmapped;
+} mapping;
+
+/* The host's side of a CL_MEM_USE_HOST_PTR buffer or a coarse-grained SVM allocation. */
+typedef struct {
+    uintptr_t address;
+    struct memory *next;
+    uint64_t fingerprint; /* 0 while the device or a mapping may change it */
+    vector_clock busy;    /* the commands that use it */
+    uint64_t uses;
+    bool was_used, is_aliased, write_is_sure;
+    heap_guard *guard;
+    tally *unfetched;
+} host_side;
+
+/* A buffer, an image or an SVM allocation. What follows `root` is kept only in roots. */
+typedef struct memory {
+    object object;
+    cl_mem_flags flags;
+    size_t offset, size;
+    bool is_image, is_fine_grained, has_destructor, map_has_failed;
+    size_t sizes[3], pixel_size;
+    struct memory *root;
+
+    extent written[WRITTEN_RANGES];
+    past_access *history; /* HISTORY of them, made when first needed */
+    size_t history_count;
+    mapping *mappings;
+    host_side host;
+    struct memory *next_svm;
+} memory;
+
+typedef struct {
+    object object;
+    cl_device_id device; /* the first that it was built for, if the build named any */
+    text source, options;
+    text causes; /* what was seen in its strings that could break a build */
+    signatures *kernels;
+    tally *failure; /* of its latest build */
+    bool was_asked, was_probed, failure_was_reported;
+} program;
+
+typedef struct {
+    enum { ARG_UNSET, ARG_REFUSED, ARG_SET } state;
+    memory *memory; /* pinned */
+    uint64_t value; /* a hash, for an integer */
+    likelihood reads, writes;
+} argument;
+
+typedef struct {
+    object object;
+    char name[NAME_SIZE - 16];
+    signatures *owner;
+    const signature *signature; /* NULL if it is not known */
+    size_t argument_count;
+    argument arguments[];
+} kernel;
+
+const char *kind_name(object_kind kind); /* "command queue" */
+
+/* A zeroed record of `size` bytes, with one reference. NULL if `handle` is, or with no memory. */
+void *add_object(object_kind kind, void *handle, size_t size, object *parent, site *created);
+
+/* It may be dead. */
+object *find_object(const void *handle);
+
+/* Whether a handle that has no record is still one of a driver's, made in a way that is not hooked.
+ */
+bool looks_like_object(const void *handle);
+
+void forget_object(object *o);
+void retain_object(object *o);
+void release_object(object *o, site *where);
+void hold_object(object *o);
+void unhold_object(object *o);
+void pin_object(object *o);
+void unpin_object(object *o); /* accepts NULL */
+
+/* The program has functions from clGetExtensionFunctionAddress that make objects or enqueue work.
+ */
+extern bool has_unseen_objects, has_unseen_commands;
+
+#endif

@@ -1,0 +1,83 @@
+#include "check/layer/peek.h"
+
+#include "base/sizes.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#define MOST_HASHED (16 * MIB)
+enum { BLOCK = 16384, PAGE = 4096 };
+
+/* Where a sandbox forbids process_vm_readv, the kernel still checks what is written to a pipe. */
+static size_t peek_by_pipe(const char *from, char *to, size_t count) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) return 0;
+    size_t done = 0;
+    while (done < count) {
+        ssize_t part = write(ends[1], from + done,
+                             min_size(count - done, PAGE - (uintptr_t)(from + done) % PAGE));
+        if (part <= 0 || read(ends[0], to + done, (size_t)part) != part) break;
+        done += (size_t)part;
+    }
+    close(ends[0]);
+    close(ends[1]);
+    return done;
+}
+
+size_t peek(uintptr_t address, void *to, size_t count) {
+    void *from = (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+    int saved = errno;
+    ssize_t got = process_vm_readv(getpid(), &(struct iovec){to, count}, 1,
+                                   &(struct iovec){from, count}, 1, 0);
+    size_t result = got >= 0 ? (size_t)got : errno == EFAULT ? 0 : peek_by_pipe(from, to, count);
+    errno = saved;
+    return result;
+}
+
+uint64_t fingerprint(uintptr_t address, size_t count) {
+    uint64_t words[BLOCK / 8], lanes[4] = {1, 2, 3, 4};
+    for (size_t at = 0, step = BLOCK * divide_up(count, MOST_HASHED); at < count; at += step) {
+        size_t bytes = min_size(BLOCK, count - at), padded = round_up(bytes, sizeof lanes);
+        if (peek(address + at, words, bytes) != bytes) return 0;
+        memset((char *)words + bytes, 0, padded - bytes);
+        for (size_t i = 0; i < padded / 8; i++) {
+            uint64_t mixed = (lanes[i % 4] ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
+            lanes[i % 4] = mixed ^ mixed >> 32;
+        }
+    }
+    return (lanes[0] + 3 * lanes[1] + 5 * lanes[2] + 7 * lanes[3]) | 1;
+}
+
+static heap_service *service;
+
+__attribute__((constructor)) static void find_heap(void) {
+    service = dlsym(RTLD_DEFAULT, HEAP_SYMBOL);
+}
+
+heap_service *heap(void) {
+    return service;
+}
+
+heap_guard *guard_block(uintptr_t address) {
+    for (size_t i = 0; service && i < MOST_HEAP_GUARDS; i++) {
+        heap_guard *guard = &service->guards[i];
+        if (guard->address) continue;
+        guard->freed_at = 0;
+        guard->address = address;
+        service->guards_in_use = max_size(service->guards_in_use, i + 1);
+        return guard;
+    }
+    return NULL;
+}
+
+void drop_guard(heap_guard **guard) {
+    if (!*guard) return;
+    (*guard)->address = 0;
+    *guard = NULL;
+    while (service->guards_in_use && !service->guards[service->guards_in_use - 1].address)
+        service->guards_in_use--;
+}

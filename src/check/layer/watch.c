@@ -1,0 +1,182 @@
+#include "check/layer/watch.h"
+
+#include "base/os.h"
+
+#include <errno.h>
+#include <linux/hw_breakpoint.h>
+#include <linux/perf_event.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { REGIONS = 2, POINTS = 2, ALWAYS_SERVED = 8, OVERREAD = 64 };
+
+typedef struct {
+    void *owner;
+    hit_handler *on_hit;
+    site *origin;
+    uintptr_t address;
+    size_t bytes, calls_left;
+    pthread_t thread;
+    unsigned generation;
+    bool is_muted;
+    heap_guard *guard;
+    struct perf_event_mmap_page *rings[POINTS]; /* a mapped ring keeps its event open */
+} region;
+
+static region regions[REGIONS];
+static size_t next_region;
+static bool is_forbidden;
+static _Thread_local size_t depth; /* of calls, which callbacks can nest */
+
+static size_t page_size(void) {
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static struct perf_event_mmap_page *arm(uintptr_t address) {
+    struct perf_event_attr point = {.type = PERF_TYPE_BREAKPOINT,
+                                    .size = sizeof point,
+                                    .sample_period = 1,
+                                    .sample_type = PERF_SAMPLE_IP,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1,
+                                    .bp_type = HW_BREAKPOINT_RW,
+                                    .bp_addr = address,
+                                    .bp_len = HW_BREAKPOINT_LEN_1};
+    int file = (int)syscall(SYS_perf_event_open, &point, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (file < 0 && errno != ENOSPC && errno != EMFILE) {
+        is_forbidden = true;
+        send_message(RECORD_SKIPPED, "reads of host memory that come too early or lack a map: this "
+                                     "system allows no hardware watchpoints (perf_event_open)");
+    }
+    if (file < 0) return NULL;
+    void *ring = mmap(NULL, 2 * page_size(), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    return ring == MAP_FAILED ? NULL : ring;
+}
+
+static void disarm(region *r) {
+    for (size_t i = 0; i < POINTS && r->generation == channel_generation(); i++)
+        if (r->rings[i]) munmap(r->rings[i], 2 * page_size());
+    drop_guard(&r->guard);
+    *r = (region){0};
+}
+
+/* Empties the ring, and returns the address after the first instruction that it held, or 0. */
+static uintptr_t take_hit(struct perf_event_mmap_page *ring) {
+    if (!ring) return 0;
+    uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE), at = ring->data_tail,
+             address = 0;
+    const char *data = (const char *)ring + ring->data_offset;
+    while (at < head && !address) {
+        struct perf_event_header header;
+        memcpy(&header, data + at % ring->data_size, sizeof header);
+        if (header.type == PERF_RECORD_SAMPLE)
+            memcpy(&address, data + (at + sizeof header) % ring->data_size, sizeof address);
+        at += header.size ? header.size : sizeof header;
+    }
+    __atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
+    return (uintptr_t)address;
+}
+
+/* The C library's string functions read whole vectors, a little past the end of a neighbour. */
+static bool may_overread(uintptr_t instruction) {
+    uintptr_t offset;
+    return strstr(module_at(instruction, &offset), "/libc.so");
+}
+
+static void collect(call *c, region *r) {
+    if (r->owner && r->generation != channel_generation())
+        disarm(r); /* a fork does not copy rings */
+    if (!r->owner) return;
+    uintptr_t first = take_hit(r->rings[0]), middle = take_hit(r->rings[1]);
+    /* A free has its own finding, and the memory may be something else by now. */
+    bool was_freed = r->guard && r->guard->freed_at;
+    if (r->is_muted || !(first || middle)) return;
+    bool sure = (first && !may_overread(first)) ||
+                (middle && (r->bytes >= 2 * OVERREAD || !may_overread(middle)));
+    if (!sure && r->bytes >= 2 * OVERREAD) return;
+    region hit = *r;
+    disarm(r);
+    uintptr_t instruction = first ? first : middle;
+    if (was_freed && may_overread(instruction)) return;
+    hit.on_hit(c, hit.owner, site_at(instruction), hit.origin,
+               sure && !was_freed ? ERROR : WARNING);
+}
+
+static void stop(call *c, region *r) {
+    collect(c, r);
+    if (r->owner) disarm(r);
+}
+
+void watch(call *c, void *owner, uintptr_t address, size_t bytes, hit_handler *on_hit,
+           size_t calls) {
+    if (is_forbidden || !bytes || !c->site) return;
+    for (size_t i = 0; i < REGIONS; i++)
+        if (regions[i].owner == owner && regions[i].on_hit == on_hit) return;
+    uint64_t asked = ++c->site->watches_wanted;
+    if (asked > ALWAYS_SERVED && asked & (asked - 1)) return;
+    next_region = !regions[0].owner ? 0 : !regions[1].owner ? 1 : (next_region + 1) % REGIONS;
+    region *r = &regions[next_region];
+    stop(c, r);
+    int saved = errno;
+    *r = (region){owner,          on_hit,
+                  c->site,        address,
+                  bytes,          calls,
+                  pthread_self(), channel_generation(),
+                  true,           guard_block(address),
+                  {arm(address)}};
+    if (r->rings[0] && bytes > 1) r->rings[1] = arm(address + bytes / 2);
+    errno = saved;
+}
+
+void unwatch(call *c, const void *owner) {
+    for (size_t i = 0; i < REGIONS; i++)
+        if (regions[i].owner == owner) stop(c, &regions[i]);
+}
+
+void unwatch_range(call *c, uintptr_t address, size_t bytes) {
+    for (region *r = regions; r < regions + REGIONS; r++)
+        if (r->owner && address < r->address + r->bytes && r->address < address + bytes) stop(c, r);
+}
+
+void cancel_watch(const void *owner) {
+    for (size_t i = 0; i < REGIONS; i++)
+        if (regions[i].owner == owner) disarm(&regions[i]);
+}
+
+static bool is_mine(const region *r) {
+    return r->owner && pthread_equal(r->thread, pthread_self());
+}
+
+void watches_enter(call *c) {
+    if (depth++) return;
+    for (region *r = regions; r < regions + REGIONS; r++) {
+        if (!is_mine(r)) continue;
+        collect(c, r);
+        r->is_muted = true;
+        if (r->owner &&
+            ((r->calls_left && --r->calls_left == 0) || (r->guard && r->guard->freed_at)))
+            disarm(r);
+    }
+}
+
+void watches_leave(void) {
+    if (--depth) return;
+    for (region *r = regions; r < regions + REGIONS; r++) {
+        if (!is_mine(r)) continue;
+        collect(NULL, r); /* still muted, so this only empties the rings */
+        r->is_muted = false;
+    }
+}
+
+/* What was seen after the last call. */
+__attribute__((destructor)) static void collect_at_exit(void) {
+    if (depth || (!regions[0].owner && !regions[1].owner)) return;
+    call c;
+    enter_callback(&c);
+    for (size_t i = 0; i < REGIONS; i++)
+        stop(&c, &regions[i]);
+    leave(&c, CL_SUCCESS);
+}

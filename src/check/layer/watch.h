@@ -1,0 +1,28 @@
+/* Hardware watchpoints, which see the program read or write memory that it should leave alone.
+ * A CPU has four, so two regions are watched at a time, each at its first and its middle byte, and
+ * only on the thread that asked. Hits are sampled into a ring, with no signal, and read at the
+ * thread's next OpenCL call. Those inside a call are the driver's, and are dropped. */
+#ifndef CLEAT_CHECK_WATCH_H
+#define CLEAT_CHECK_WATCH_H
+
+#include "check/layer/call.h"
+
+/* Reports a hit. `access` is the instruction, and `origin` the call that began the watch. */
+typedef void hit_handler(call *c, void *owner, site *access, site *origin, severity s);
+
+/* Arming is slow, so a site that asks again and again is served ever more seldom. A watch with
+ * `calls` ends by itself after that many. */
+void watch(call *c, void *owner, uintptr_t address, size_t bytes, hit_handler *on_hit,
+           size_t calls);
+
+/* These report what was seen before they stop the watch. */
+void unwatch(call *c, const void *owner);
+void unwatch_range(call *c, uintptr_t address, size_t bytes);
+
+/* For an owner that is going away with no call at hand. */
+void cancel_watch(const void *owner);
+
+void watches_enter(call *c);
+void watches_leave(void);
+
+#endif

@@ -1,0 +1,83 @@
+/* What the layer, inside each checked process, tells the launcher. It all goes through files in one
+ * folder, so that it outlives a crash, and reaches the launcher from any descendant.
+ *
+ * Each process has a `process_state`, which it keeps mapped, and appends records to one shared log.
+ * A record is a uint32 length and then fields, each a `field` letter, a value and a NUL. The first
+ * two are the process's name and the record's kind, whose value is its number. */
+#ifndef CLEAT_CHECK_PROTOCOL_H
+#define CLEAT_CHECK_PROTOCOL_H
+
+#include <stdint.h>
+
+#define FOLDER_VARIABLE "CLEAT_CHECK_FOLDER"
+#define LIMITS_VARIABLE "CLEAT_CHECK_LIMITS" /* a number and a comma for each limit; 0 for none */
+#define LOG_NAME "log"
+#define STATE_PREFIX "process-"
+
+#define RULES(X)                                                                                   \
+    X(API_ERROR, "api-error", "An OpenCL call failed")                                             \
+    X(BUILD_FAILED, "build-failed", "A program did not build")                                     \
+    X(INVALID_USE, "invalid-use", "A call that the specification forbids was let pass")            \
+    X(ARG_MISMATCH, "arg-mismatch", "A kernel argument is of the wrong kind or type")              \
+    X(STALE_HOST_PTR, "stale-host-ptr", "Host memory behind a buffer is used without a map")       \
+    X(PENDING_TRANSFER, "pending-transfer", "Host memory is used while a transfer may still run")  \
+    X(QUEUE_RACE, "queue-race", "Nothing orders two commands on one buffer")                       \
+    X(UNINIT_READ, "uninit-read", "Device memory is read that nothing wrote")                      \
+    X(USE_AFTER_RELEASE, "use-after-release", "An object is used after its last release")          \
+    X(LEAK, "leak", "Objects pile up and are never released")                                      \
+    X(PORTABILITY, "portability", "A limit of other devices is broken")
+
+#define RULE_ENUMERATOR(name, id, meaning) RULE_##name,
+typedef enum { RULES(RULE_ENUMERATOR) RULE_COUNT } rule;
+
+typedef enum { NOTE, WARNING, ERROR } severity;
+
+typedef enum {
+    LIMIT_GROUP_SIZE,
+    LIMIT_LOCAL_MEMORY,
+    LIMIT_CONSTANT_BUFFER,
+    LIMIT_ALLOCATION,
+    LIMIT_COUNT
+} limit;
+
+typedef enum {
+    FIELD_PROCESS = 'p',
+
+    RECORD_SITE = 'S',  /* a call stack, innermost first */
+    FIELD_FRAME = 'f',  /* "offset module" */
+    FIELD_SCRIPT = 'y', /* "line function file" */
+
+    RECORD_FINDING = 'F', /* its number is that of its tally */
+    FIELD_RULE = 'r',
+    FIELD_SEVERITY = 'v',
+    FIELD_KIND = 'k',    /* a number that repeats of one fault share */
+    FIELD_AT_EXIT = 'x', /* it holds only if its tally is above 0 when the process exits */
+    FIELD_SITE = 's',
+    FIELD_ORDINAL = 'o', /* of the call */
+    FIELD_MESSAGE = 'm',
+    FIELD_HINT = 'h',
+    FIELD_KERNEL = 'n',
+    FIELD_KERNEL_PLACE = 'c', /* "line column file" */
+    FIELD_LOG = 'l',
+    FIELD_RELATED = 'e', /* "site what" */
+
+    RECORD_DEVICE = 'D',  /* with a message: its name */
+    RECORD_SKIPPED = 'K', /* with a message: what went unchecked, and why */
+} field;
+
+enum { MOST_TALLIES = 16384, CALL_NAME_SIZE = 48 };
+
+typedef struct {
+    uint64_t count;
+    uint64_t excused; /* how many of those were only probes */
+} tally;
+
+typedef struct {
+    uint64_t calls, launches, lost_records;
+    uint32_t exited;                 /* it ran its exit handlers */
+    uint32_t last_site, inside_call; /* 0 if the last call has no site */
+    char last_call[CALL_NAME_SIZE];
+    tally tallies[MOST_TALLIES];
+} process_state;
+
+#endif

@@ -1,0 +1,28 @@
+/* The launcher's end of protocol.h: reads the log as it grows, and merges repeats. */
+#ifndef CLEAT_CHECK_COLLECTOR_H
+#define CLEAT_CHECK_COLLECTOR_H
+
+#include "check/report/symbols.h"
+
+typedef struct {
+    const char *folder;
+    const json_t *suppressions;
+    bool in_colour;
+
+    size_t log_position;
+    module *modules;
+    json_t *sites;  /* "process site" -> its frames, not yet resolved */
+    json_t *groups; /* what repeats share -> {finding, sources, at_exit, shown} */
+    results results;
+} collector;
+
+void open_collector(collector *c);
+
+/* Prints the findings that arrived before the last call: the wait lets a retry excuse a probe. */
+void collect(collector *c);
+
+/* Prints the rest, and fills in `results`. */
+void finish_collecting(collector *c);
+void close_collector(collector *c);
+
+#endif

@@ -1,0 +1,17 @@
+/* Runs a program with the layer inside it. */
+#ifndef CLEAT_CHECK_LAUNCHER_H
+#define CLEAT_CHECK_LAUNCHER_H
+
+#include "check/report/collector.h"
+
+typedef struct {
+    int status; /* the exit status, as a shell gives it */
+    int signal; /* that killed it, or 0 */
+} ending;
+
+/* Returns false, with the reason in `why`, if the program could not be started. Otherwise it has
+ * ended, and the collector, which must be open, has its results. */
+bool run_checked(char **argv, const size_t limits[LIMIT_COUNT], collector *c, ending *end,
+                 text *why);
+
+#endif

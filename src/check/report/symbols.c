@@ -1,0 +1,126 @@
+#include "check/report/symbols.h"
+
+#include "base/file.h"
+#include "base/sizes.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct module {
+    module *next;
+    Dwfl *session;
+    Dwfl_Module *elf;
+    char path[];
+};
+
+static Dwfl_Module *open_module(module **opened, const char *path) {
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
+                                             .find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .section_address = dwfl_offline_section_address};
+    for (const module *m = *opened; m; m = m->next)
+        if (strcmp(m->path, path) == 0) return m->elf;
+    module *m = calloc(1, sizeof *m + strlen(path) + 1);
+    if (!m) return NULL;
+    memcpy(m->path, path, strlen(path));
+    m->session = dwfl_begin(&callbacks);
+    m->elf = m->session && *path ? dwfl_report_elf(m->session, path, path, -1, 0, true) : NULL;
+    if (m->session) dwfl_report_end(m->session, NULL, NULL);
+    m->next = *opened;
+    *opened = m;
+    return m->elf;
+}
+
+void close_modules(module *opened) {
+    while (opened) {
+        module *m = opened;
+        opened = m->next;
+        dwfl_end(m->session);
+        free(m);
+    }
+}
+
+static void append_frame(json_t *stack, const char *path, Dwarf_Die *unit, const char *file,
+                         Dwarf_Word line, const char *function) {
+    json_t *frame = json_object();
+    if (file && line) {
+        Dwarf_Attribute attribute;
+        const char *folder = unit && *file != '/'
+                                 ? dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute))
+                                 : NULL;
+        text whole = {0};
+        clt_print(&whole, "%s%s%s", folder ? folder : "", folder ? "/" : "", file);
+        char *real = clt_real_path(clt_string(&whole));
+        json_object_set_new(frame, "file", printable(real ? real : clt_string(&whole)));
+        json_object_set_new(frame, "line", json_integer((json_int_t)line));
+        free(real);
+        clt_text_free(&whole);
+    }
+    if (function) json_object_set_new(frame, "function", printable(function));
+    json_object_set_new(frame, "module", printable(path));
+    json_array_append_new(stack, frame);
+}
+
+/* clang leaves out the index of addresses, without which libdw finds no unit. */
+static Dwarf_Die *unit_at(Dwfl_Module *elf, uint64_t offset, Dwarf_Addr *bias) {
+    Dwarf_Die *unit = dwfl_module_addrdie(elf, offset, bias);
+    if (unit && dwarf_haspc(unit, offset - *bias) > 0) return unit;
+    for (unit = NULL; (unit = dwfl_module_nextcu(elf, unit, bias));)
+        if (dwarf_haspc(unit, offset - *bias) > 0) return unit;
+    return NULL;
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr(die, name, &attribute), &value);
+    return value;
+}
+
+void append_frames(module **opened, const char *path, uint64_t offset, json_t *stack) {
+    Dwfl_Module *elf = open_module(opened, path);
+    Dwarf_Addr bias = 0;
+    Dwarf_Die *unit = elf ? unit_at(elf, offset, &bias) : NULL, *innermost = NULL, *scopes = NULL;
+    Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, offset - bias) : NULL;
+    const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL,
+               *function = elf ? dwfl_module_addrname(elf, offset) : NULL;
+    int row_line = 0;
+    if (row) dwarf_lineno(row, &row_line);
+    Dwarf_Word line = (Dwarf_Word)row_line;
+    int count = unit && dwarf_getscopes(unit, offset - bias, &innermost) > 0
+                    ? dwarf_getscopes_die(innermost, &scopes)
+                    : 0;
+    Dwarf_Files *files = NULL;
+    if (unit) dwarf_getsrcfiles(unit, &files, NULL);
+    for (int i = 0; i < count; i++) {
+        int tag = dwarf_tag(&scopes[i]);
+        if (tag == DW_TAG_subprogram && dwarf_diename(&scopes[i]))
+            function = dwarf_diename(&scopes[i]);
+        if (tag == DW_TAG_subprogram) break;
+        if (tag != DW_TAG_inlined_subroutine) continue;
+        append_frame(stack, path, unit, file, line, dwarf_diename(&scopes[i]));
+        file =
+            files ? dwarf_filesrc(files, number_of(&scopes[i], DW_AT_call_file), NULL, NULL) : NULL;
+        line = number_of(&scopes[i], DW_AT_call_line);
+    }
+    append_frame(stack, path, unit, file, line, function);
+    free(innermost);
+    free(scopes);
+}
+
+bool is_plumbing(const json_t *frame) {
+    static const char *const modules[] = {"libcleat",  "libOpenCL.", "libc.so", "ld-linux",
+                                          "libstdc++", "libasan",    "libffi",  "_ctypes"};
+    static const char *const paths[] = {"/pyopencl/",  "/pytools/",      "/usr/include/",
+                                        "/opencl.hpp", "/cl2.hpp",       "/cl.hpp",
+                                        "<pyopencl",   "<generated code"};
+    const char *module_path = string_in(frame, "module"),
+               *name = module_path + clt_folder_length(module_path);
+    for (size_t i = 0; i < COUNT_OF(modules); i++)
+        if (clt_starts_with(name, modules[i])) return true;
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (strstr(string_in(frame, "file"), paths[i]) || strstr(module_path, paths[i]))
+            return true;
+    return false;
+}

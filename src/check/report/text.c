@@ -1,0 +1,78 @@
+#include "check/report/results.h"
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "base/sizes.h"
+#include "diagnose/build.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void print_place(const json_t *host, FILE *to) {
+    const char *module = string_in(host, "module");
+    if (integer_in(host, "line"))
+        fprintf(to, "%s:%lld", relative_path(string_in(host, "file")), integer_in(host, "line"));
+    else if (*string_in(host, "function"))
+        fprintf(to, "%s in %s", string_in(host, "function"), module + clt_folder_length(module));
+    else
+        fprintf(to, "%s", *module ? module + clt_folder_length(module) : "generated code");
+    if (integer_in(host, "call")) fprintf(to, ", OpenCL call %lld", integer_in(host, "call"));
+}
+
+static void print_source(const json_t *host, FILE *to) {
+    text source = {0}, line = {0};
+    if (integer_in(host, "line") && !clt_read_file(string_in(host, "file"), 16 * MIB, &source)) {
+        clt_normalize_text(&source);
+        clt_show_source(clt_string(&source), (size_t)integer_in(host, "line"), 0, "    ", &line);
+    }
+    fputs(line.length ? line.data : "\n", to);
+    clt_text_free(&source);
+    clt_text_free(&line);
+}
+
+static void print_indented(const char *lines, const char *first, const char *rest, FILE *to) {
+    for (const char *indent = first; *lines; indent = rest) {
+        size_t length = strcspn(lines, "\n");
+        fprintf(to, "%s%.*s\n", indent, (int)length, lines);
+        lines += length + (lines[length] == '\n');
+    }
+}
+
+void print_finding(const json_t *finding, bool in_colour, FILE *to) {
+    static const char *const colours[] = {
+        [NOTE] = "\033[1;36m", [WARNING] = "\033[1;35m", [ERROR] = "\033[1;31m"};
+    fprintf(to, "%s%s: %s:%s ", in_colour ? colours[severity_of(finding)] : "",
+            string_in(finding, "severity"), string_in(finding, "rule"), in_colour ? "\033[0m" : "");
+    print_indented(string_in(finding, "message"), "", "  ", to);
+    const json_t *host = json_object_get(finding, "host"), *related;
+    if (host) {
+        fputs("  ", to);
+        print_place(host, to);
+        print_source(host, to);
+    }
+    print_indented(string_in(finding, "log"), "  | ", "  | ", to);
+    size_t i;
+    json_array_foreach(json_object_get(finding, "related"), i, related) {
+        fprintf(to, "  %s at ", string_in(related, "what"));
+        print_place(json_object_get(related, "host"), to);
+        fputc('\n', to);
+    }
+    if (integer_in(finding, "count") > 1)
+        fprintf(to, "  %lld times\n", integer_in(finding, "count"));
+    print_indented(string_in(finding, "hint"), "  hint: ", "  ", to);
+}
+
+void print_summary(const results *r, FILE *to) {
+    size_t i;
+    const json_t *entry;
+    json_array_foreach(r->skipped, i, entry)
+        fprintf(to, "cleat: not checked: %s\n", json_string_value(entry));
+    fprintf(to, "cleat: %" PRIu64 " error%s, %" PRIu64 " warning%s", r->counts[ERROR],
+            clt_plural(r->counts[ERROR]), r->counts[WARNING], clt_plural(r->counts[WARNING]));
+    if (r->suppressed) fprintf(to, ", %" PRIu64 " suppressed", r->suppressed);
+    fprintf(to, "; %" PRIu64 " call%s, %" PRIu64 " launch%s", r->calls, clt_plural(r->calls),
+            r->launches, r->launches == 1 ? "" : "es");
+    json_array_foreach(r->devices, i, entry)
+        fprintf(to, "%s %s", i ? "," : " on", json_string_value(entry));
+    fputc('\n', to);
+}

@@ -1,0 +1,64 @@
+/* The host rules. Each file keeps what it needs to know, and is told of commands as they pass. */
+#ifndef CLEAT_CHECK_RULES_H
+#define CLEAT_CHECK_RULES_H
+
+#include "check/layer/command.h"
+
+/* host_arrays.c: a host array that is shorter than its transfer. */
+void check_host_arrays(command *k);
+void check_host_array(call *c, host_span span);
+
+/* pending.c: host memory that a non-blocking command may still use. */
+void check_pending_before(command *k);
+void track_transfers(command *k);
+void track_pending_map(command *k, uintptr_t address, size_t bytes);
+void complete_transfers(call *c);
+void check_freed_transfers(call *c);
+void forget_transfers(call *c, uintptr_t address, size_t bytes);
+
+/* host_side.c: the memory behind CL_MEM_USE_HOST_PTR and coarse-grained SVM. */
+void add_host_side(memory *m, uintptr_t address);
+void release_host_side(call *c, memory *m);
+void remove_host_side(memory *m);
+void check_host_sides_before(command *k);
+void track_host_sides(command *k, bool is_ordered);
+void complete_host_sides(void);
+bool is_behind_memory(uintptr_t address, size_t bytes);
+bool is_reached_unseen(const memory *m);
+void distrust_svm(void); /* kernels can now reach SVM that is not among their arguments */
+
+/* mappings.c: buffers that are used while mapped, and mappings that are used once they are not. */
+void add_mapping(command *k, memory *m, extent bytes, uintptr_t address, cl_map_flags flags);
+mapping *find_mapping(const memory *m, uintptr_t address);
+void end_mapping(command *k, mapping *map);
+void remove_mappings(memory *root);
+void check_mappings_before(command *k);
+void complete_mappings(void);
+
+/* races.c. Returns whether it found one. */
+bool check_races(command *k);
+
+/* unwritten.c. With `judge`, also reports a read-back of what nothing wrote. */
+void track_writes(command *k, bool judge);
+void mark_written(memory *root, extent bytes);
+void excuse_unwritten(void); /* a kernel whose outputs are not known has run, or has failed to */
+
+/* arguments.c */
+void check_argument(call *c, kernel *k, cl_uint index, size_t size, const void *value,
+                    argument *result);
+
+/* parameter_use.c: what a kernel's text suggests that it does with a pointer. */
+void guess_use(const char *source, const char *kernel_name, const cleat_parameter *p, argument *a);
+
+/* launch.c */
+typedef struct {
+    cl_uint dimensions;
+    const size_t *offset, *global, *local;
+} launch_sizes;
+void explain_launch(command *c, const kernel *k, launch_sizes sizes, cl_int code);
+void check_launch_limits(command *c, const kernel *k, launch_sizes sizes);
+
+/* build.c. `options` may be NULL. */
+void report_build(call *c, program *p, cl_program handle, const char *options, cl_int code);
+
+#endif

@@ -1,0 +1,51 @@
+/* Each buffer keeps a few ranges that cover all that may have been written. */
+#include "base/sizes.h"
+#include "check/rules/rules.h"
+
+static bool is_excused;
+
+void excuse_unwritten(void) {
+    is_excused = true;
+}
+
+static size_t gap_between(extent a, extent b) {
+    return a.begin > b.end ? a.begin - b.end : b.begin > a.end ? b.begin - a.end : 0;
+}
+
+void mark_written(memory *root, extent bytes) {
+    extent *nearest = root->written, *end = root->written + WRITTEN_RANGES, *e = root->written;
+    for (; e < end && e->end; e++)
+        if (gap_between(*e, bytes) < gap_between(*nearest, bytes)) nearest = e;
+    if (e < end && (e == root->written || gap_between(*nearest, bytes)))
+        *e = bytes;
+    else
+        *nearest =
+            (extent){min_size(nearest->begin, bytes.begin), max_size(nearest->end, bytes.end), 0};
+}
+
+static bool any_written(const memory *m, extent bytes) {
+    for (size_t i = 0; i < WRITTEN_RANGES; i++)
+        if (extents_meet(m->written[i], bytes)) return true;
+    return bytes.begin == bytes.end;
+}
+
+void track_writes(command *k, bool judge) {
+    const touch *end = k->touches + k->touch_count;
+    for (const touch *t = k->touches; t < end && judge && !is_excused; t++) {
+        /* Programs map a fresh CL_MEM_ALLOC_HOST_PTR buffer only to get pinned memory. */
+        bool reads_back = k->is_map ? !(t->memory->flags & CL_MEM_ALLOC_HOST_PTR)
+                                    : k->host_count && k->hosts[0].is_written;
+        if (!reads_back || t->may_change || is_reached_unseen(t->memory) ||
+            any_written(t->memory, t->bytes))
+            continue;
+        finding *f =
+            report(&k->call, RULE_UNINIT_READ, WARNING,
+                   "%s reads back %zu bytes at offset %zu of a buffer of %zu, and nothing has "
+                   "written any of them",
+                   k->call.name, t->bytes.end - t->bytes.begin, t->bytes.begin, t->memory->size);
+        with_hint(with_related(f, t->memory->object.created, "the buffer was made"),
+                  "is it the buffer that the kernel was given as its output?");
+    }
+    for (const touch *t = k->touches; t < end; t++)
+        if (t->may_change) mark_written(t->memory, t->bytes);
+}

@@ -1,0 +1,169 @@
+#include "base/file.h"
+#include "base/os.h"
+#include "base/sizes.h"
+#include "check/report/launcher.h"
+#include "check/report/suppressions.h"
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *json, *sarif;
+    size_t limits[LIMIT_COUNT];
+    json_t *suppressions;
+    int least_failing; /* a severity, or past them all */
+} settings;
+
+static bool set_limit(settings *s, const char *spec, text *why) {
+    static const char *const names[LIMIT_COUNT] = {
+        "work-group-size=", "local-memory=", "constant-buffer=", "allocation="};
+    for (size_t i = 0; i < LIMIT_COUNT; i++) {
+        if (!clt_starts_with(spec, names[i])) continue;
+        const char *at = spec + strlen(names[i]), *units = "KMG", *unit;
+        if (!clt_parse_count(&at, &s->limits[i]) || !s->limits[i]) break;
+        if (*at && (unit = strchr(units, *at++)))
+            s->limits[i] = times(s->limits[i], (size_t)1 << 10 * (unit - units + 1));
+        else if (at[-1] < '0' || at[-1] > '9')
+            break;
+        if (!*at) return true;
+    }
+    return !clt_fault(
+        why,
+        "--limit cannot be \"%s\": give work-group-size, local-memory, constant-buffer or "
+        "allocation, `=`, and a number above 0, which may end in K, M or G",
+        spec);
+}
+
+static bool disable_rules(settings *s, char *list, text *why) {
+    char *rest;
+    for (char *id = strtok_r(list, ",", &rest); id; id = strtok_r(NULL, ",", &rest))
+        if (!disable_rule(s->suppressions, id, why)) return false;
+    return true;
+}
+
+static bool set_failing(settings *s, const char *level, text *why) {
+    s->least_failing = strcmp(level, "warning") == 0 ? WARNING
+                       : strcmp(level, "error") == 0 ? ERROR
+                                                     : ERROR + 1;
+    return s->least_failing <= ERROR || strcmp(level, "never") == 0 ||
+           !clt_fault(why, "--fail-on cannot be \"%s\": give error, warning or never", level);
+}
+
+/* Leaves optind at the program. False for --help, or with a reason. */
+static bool parse(settings *s, int argc, char **argv, text *why) {
+    static const struct option table[] = {
+        {"help", no_argument, NULL, 'h'},          {"json", required_argument, NULL, 'j'},
+        {"sarif", required_argument, NULL, 's'},   {"limit", required_argument, NULL, 'l'},
+        {"disable", required_argument, NULL, 'd'}, {"suppressions", required_argument, NULL, 'u'},
+        {"fail-on", required_argument, NULL, 'f'}, {0}};
+    bool good = true;
+    for (int found; good && (found = getopt_long(argc, argv, "+:h", table, NULL)) != -1;) {
+        switch (found) {
+        case 'h': return false;
+        case 'j': s->json = optarg; break;
+        case 's': s->sarif = optarg; break;
+        case 'l': good = set_limit(s, optarg, why); break;
+        case 'd': good = disable_rules(s, optarg, why); break;
+        case 'u': good = read_suppressions(s->suppressions, optarg, why); break;
+        case 'f': good = set_failing(s, optarg, why); break;
+        default:
+            good = !clt_fault(why,
+                              found == ':' ? "%s needs a value" : "`cleat check` has no option %s",
+                              argv[optind - 1]);
+        }
+    }
+    return good && (optind < argc || !clt_fault(why, "there is no program to check"));
+}
+
+/* With no results, only tries the path, so that a long run is not wasted on a wrong one. */
+static bool write_report(const char *path, void (*write)(const results *, FILE *),
+                         const results *r) {
+    if (!path) return true;
+    new_file file;
+    int error = clt_begin_file(&file, strcmp(path, "-") == 0 ? "/dev/stdout" : path);
+    if (!error && r) write(r, file.stream);
+    if (!error && r)
+        error = clt_commit_file(&file);
+    else if (!error)
+        clt_abandon_file(&file);
+    return !error || fail("cannot write %s: %s", path, strerror(error));
+}
+
+static void tell_of_crash(const results *r, int signal) {
+    fprintf(stderr, "cleat: the program was killed by signal %d (%s)", signal, strsignal(signal));
+    const json_t *host = json_object_get(r->last_call, "host");
+    if (r->last_call)
+        fprintf(stderr, " %s %s",
+                json_is_true(json_object_get(r->last_call, "inside")) ? "during" : "after",
+                string_in(r->last_call, "name"));
+    if (host) fputs(" at ", stderr), print_place(host, stderr);
+    fputc('\n', stderr);
+}
+
+static int conclude(const settings *s, const results *r, ending end) {
+    if (end.signal) tell_of_crash(r, end.signal);
+    if (!r->calls)
+        note("nothing was checked: no process made an OpenCL call. Check that `cleat devices` "
+             "finds a device, that the program gets as far as using it, and that it keeps its "
+             "environment");
+    print_summary(r, stderr);
+    bool fails = !r->calls;
+    fails |= !write_report(s->json, write_json, r);
+    fails |= !write_report(s->sarif, write_sarif, r);
+    for (int level = s->least_failing; level <= ERROR; level++)
+        fails |= r->counts[level] > 0;
+    return end.status ? end.status : fails ? EXIT_FAILED : EXIT_DONE;
+}
+
+static int check(const settings *s, char **program) {
+    if (!write_report(s->json, write_json, NULL) || !write_report(s->sarif, write_sarif, NULL))
+        return EXIT_FAILED;
+    const char *terminal = clt_env("TERM");
+    collector c = {.suppressions = s->suppressions,
+                   .in_colour = isatty(STDERR_FILENO) && !clt_env("NO_COLOR") &&
+                                !(terminal && strcmp(terminal, "dumb") == 0)};
+    open_collector(&c);
+    ending end;
+    text why = {0};
+    if (run_checked(program, s->limits, &c, &end, &why))
+        end.status = conclude(s, &c.results, end);
+    else
+        fail("%s", clt_string(&why));
+    clt_text_free(&why);
+    close_collector(&c);
+    return end.status;
+}
+
+static int run(int argc, char **argv) {
+    settings s = {.suppressions = json_array(), .least_failing = WARNING};
+    text why = {0};
+    int status = EXIT_DONE;
+    if (parse(&s, argc, argv, &why))
+        status = check(&s, argv + optind);
+    else if (why.length)
+        status = misuse(&check_command, "%s", clt_string(&why));
+    else
+        print_help(&check_command);
+    clt_text_free(&why);
+    json_decref(s.suppressions);
+    return status;
+}
+
+const command check_command = {
+    "check",
+    "[OPTIONS] -- PROGRAM [ARGUMENTS]",
+    "Run an OpenCL program as it is, and say what it does wrong",
+    "Build it with -g to get lines. The exit status is the program's, or 1 if there is a "
+    "finding.\n\n"
+    "options:\n"
+    "  --json FILE         also write the findings as JSON, one object a line\n"
+    "  --sarif FILE        also write them as SARIF, for code-scanning pages\n"
+    "  --limit NAME=N      warn of what passes another device's work-group-size, local-memory,\n"
+    "                      constant-buffer or allocation\n"
+    "  --disable RULE      leave out a rule, or several with commas between\n"
+    "  --suppressions FILE leave out what matches a line: RULE [kernel=P] [file=P] [library=P]\n"
+    "  --fail-on LEVEL     error, warning (the default) or never",
+    "cleat check --limit work-group-size=256 -- ./program input.dat",
+    .run_raw = run};

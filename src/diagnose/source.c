@@ -1,0 +1,109 @@
+#include "diagnose/source.h"
+
+#include "base/encoding.h"
+#include "base/file.h"
+#include "base/sizes.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { SHOWN = 24 };
+
+static bool is_code(char c) {
+    return (c >= ' ' && c <= '~') || c == '\n' || c == '\r' || c == '\t';
+}
+
+static void quote(text *why, const char *bytes, size_t count) {
+    clt_print(why, "\"");
+    clt_append_printable(why, bytes, min_size(count, SHOWN));
+    clt_print(why, "%s\"", count > SHOWN ? "..." : "");
+}
+
+static void check_cut(const char *bytes, size_t length, const text *after, text *why) {
+    size_t more = 0, lines = 0;
+    while (more < after->length && is_code(after->data[more]))
+        more++;
+    if (more == after->length || after->data[more] || strspn(after->data, " \t\r\n") == more)
+        return;
+    for (size_t i = 0; i < length + more; i++)
+        lines += (i < length ? bytes[i] : after->data[i - length]) == '\n';
+    clt_print(why,
+              "the length given, %zu, cuts the source short: its text goes on for %zu more bytes, ",
+              length, more);
+    quote(why, after->data, more);
+    clt_print(why, "%s\n", lines == more ? ", one for each line, as if lines ended in CR LF" : "");
+}
+
+/* Junk after the last declaration, where a comment would be the only right place for it. */
+static void check_terminator(const char *bytes, size_t length, text *why) {
+    size_t junk = 0, end = 0;
+    for (; junk < length && (is_code(bytes[junk]) || !end); junk++) {
+        bool line_comment = clt_starts_with(bytes + junk, "//");
+        const char *close = line_comment                          ? strchr(bytes + junk, '\n')
+                            : clt_starts_with(bytes + junk, "/*") ? strstr(bytes + junk, "*/")
+                                                                  : NULL;
+        if (line_comment && !close) return;
+        if (close)
+            junk = (size_t)(close - bytes);
+        else if (bytes[junk] == '}')
+            end = junk + 1;
+        else if (!isspace((unsigned char)bytes[junk]) && !strchr("/;", bytes[junk]))
+            end = 0;
+    }
+    if (junk >= length) return;
+    clt_print(
+        why,
+        "no length was given, and after its last `}` the source runs on into %zu other bytes, ",
+        length - junk);
+    quote(why, bytes + junk, length - junk);
+    clt_print(why, ": its terminating NUL is missing\n");
+}
+
+void clt_string_faults(const char *bytes, size_t length, const text *after, text *why) {
+    encoding found = clt_detect_encoding(bytes, length);
+    size_t to_nul = strnlen(bytes, length);
+    if (found.unit > 1)
+        clt_print(why,
+                  "the source is in UTF-%zu, but compilers take UTF-8: save the file as that\n",
+                  8 * found.unit);
+    else if (found.mark)
+        clt_print(why, "the source starts with a byte-order mark (BOM), which some compilers "
+                       "refuse: skip its 3 bytes\n");
+    if (found.unit > 1) return;
+    if (!after)
+        check_terminator(bytes, length, why);
+    else if (to_nul + 1 < length)
+        clt_print(why, "the length given, %zu, runs past the source's end, which is at byte %zu\n",
+                  length, to_nul);
+    else if (to_nul == length)
+        check_cut(bytes, length, after, why);
+}
+
+/* `path` is what follows -I. The folder's name is the longest run of words that is a folder. */
+static void check_include(const char *path, text *why) {
+    path += strspn(path, " ");
+    bool quoted = *path == '"' || *path == '\'';
+    size_t first_word = strcspn(path + quoted, " \"'");
+    text folder = {0};
+    clt_append(&folder, path + quoted, quoted ? strcspn(path + 1, "\"'") : strlen(path));
+    while (folder.length > first_word &&
+           (folder.data[folder.length - 1] == ' ' || !clt_is_folder(folder.data)))
+        clt_truncate(
+            &folder,
+            (size_t)(strrchr(folder.data, ' ') ? strrchr(folder.data, ' ') - folder.data : 0));
+    if (folder.length > first_word || (folder.length && !clt_is_folder(folder.data))) {
+        clt_print(why, "the include folder \"");
+        clt_append_printable(why, folder.data, folder.length);
+        clt_print(why, "\" %s\n",
+                  folder.length > first_word
+                      ? "has a space, at which drivers split it, some even within quotes: use a "
+                        "path with none, or pass the header's text with the source"
+                      : "does not exist, as seen from the program's working folder");
+    }
+    clt_text_free(&folder);
+}
+
+void clt_option_faults(const char *options, text *why) {
+    for (const char *at = options; (at = strstr(at, "-I")); at += 2)
+        if (at == options || at[-1] == ' ') check_include(at + 2, why);
+}

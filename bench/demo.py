@@ -48,5 +48,15 @@ def main(build: Path) -> None:
     )
 
 
+def show_check(build: Path) -> None:
+    print("\n`cleat check` on examples/faulty.c, whose every call succeeds:\n", flush=True)
+    command = [build / "bin/cleat", "check", "--", build / "examples/faulty"]
+    done = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=False)
+    print(done.stderr, end="")
+    if "stale-host-ptr" not in done.stderr:
+        sys.exit("the checker missed the fault")
+
+
 if __name__ == "__main__":
     main(Path(sys.argv[1]))
+    show_check(Path(sys.argv[1]))

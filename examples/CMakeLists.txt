@@ -1,4 +1,4 @@
-enable_language(CXX)
+
 set(CMAKE_CXX_STANDARD 11)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -8,6 +8,9 @@ foreach(source vector_add.c byte_distances.c index_fill.c tiled_product.c host_c
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE cleat::cleat)
 endforeach()
+
+add_executable(faulty faulty.c)
+target_link_libraries(faulty PRIVATE OpenCL::OpenCL)
 
 find_program(MCS mcs)
 if(MCS)

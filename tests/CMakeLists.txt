@@ -56,10 +56,19 @@ endif()
 if(CLEAT_CLI)
   # The system's Python comes first, since that is where its packages put NumPy.
   find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
-  file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
+  file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
   foreach(script IN LISTS scripts)
-    get_filename_component(name ${script} NAME_WE)
-    string(REPLACE test_ cli_ name ${name})
-    cleat_test(${name} COMMAND ${CMAKE_COMMAND} -E env CLEAT=$<TARGET_FILE:cleat_cli> ${PYTHON} -B ${script})
+    string(REGEX REPLACE "/test(.*).py" "\\1" name ${script})
+    cleat_test(${name} COMMAND ${CMAKE_COMMAND} -E env CLEAT=$<TARGET_FILE:cleat_cli>
+               BUILD=${PROJECT_BINARY_DIR} SANITIZED=${CLEAT_SANITIZE}
+               ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   endforeach()
+
+  # Unoptimised, so that each statement keeps its own line.
+  add_executable(scenarios check/rig.c check/call_scenarios.c check/memory_scenarios.c)
+  target_link_libraries(scenarios PRIVATE cleat_internal OpenCL::OpenCL Threads::Threads)
+  target_compile_options(scenarios PRIVATE -O0 -g)
+  add_executable(never_mapped check/never_mapped.cpp)
+  target_link_libraries(never_mapped PRIVATE OpenCL::OpenCL)
+  target_compile_options(never_mapped PRIVATE -g)
 endif()

@@ -17,6 +17,7 @@ expect() { # the output, then the command
 sum="16383 + 32766 = 49149"
 
 expect "0,1,2" prefix/bin/cleat iota 1x3
+expect "0,1,2" prefix/bin/cleat check -- prefix/bin/cleat iota 1x3
 
 PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name cleat.pc)")
 export PKG_CONFIG_PATH

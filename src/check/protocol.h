@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 #define FOLDER_VARIABLE "CLEAT_CHECK_FOLDER"
-#define LIMITS_VARIABLE "CLEAT_CHECK_LIMITS" /* a number and a comma for each limit; 0 for none */
+#define LIMITS_VARIABLE "CLEAT_CHECK_LIMITS"   /* a number and a comma for each limit; 0 for none */
 #define DRIVERS_VARIABLE "CLEAT_CHECK_DRIVERS" /* a copy of OCL_ICD_FILENAMES */
 #define LOG_NAME "log"
 #define STATE_PREFIX "process-"

@@ -1,6 +1,7 @@
 /* Devices, contexts, queues and samplers. */
 #include "check/layer/call.h"
 #include "check/layer/quarantine.h"
+#include "diagnose/build.h"
 #include "driver/queries.h"
 
 #include <string.h>
@@ -9,12 +10,24 @@ enum { MOST_DEVICES = 64 };
 
 typedef void context_callback(const char *, const void *, size_t, void *);
 
+/* PoCL has no device at all when it cannot write its cache. */
+static void explain_absence(call *c, cl_platform_id platform) {
+    char name[256] = "";
+    cl_uint count = 0;
+    if (!platform ||
+        REAL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count) == CL_SUCCESS)
+        return;
+    REAL(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    if (clt_folder_fault(name, &c->why)) clt_truncate(&c->why, c->why.length - 1);
+}
+
 static cl_int hook_clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
                                   cl_device_id *devices, cl_uint *count) {
     call c;
     enter(&c, "clGetDeviceIDs");
     cl_int code = FORWARD(&c, REAL(clGetDeviceIDs, platform, type, room, devices, count));
     c.is_probe = code == CL_DEVICE_NOT_FOUND;
+    if (code) explain_absence(&c, platform);
     if (code && devices && !room) breach(&c, "`devices` is given, but num_entries is 0");
     return leave(&c, code);
 }

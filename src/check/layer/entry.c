@@ -134,11 +134,12 @@ static cl_int list_no_platforms(cl_uint room, cl_platform_id *platforms, cl_uint
     (void)room, (void)platforms;
     if (!driver_count && clt_env(FOLDER_VARIABLE)) {
         text names = {0};
-        /* The loader has cut the variable at its first colon, in place. Child processes need it whole. */
-if (clt_env(DRIVERS_VARIABLE)) {
-clt_print(&names, "%s", clt_env(DRIVERS_VARIABLE));
-setenv("OCL_ICD_FILENAMES", clt_string(&names), 1);
-}
+        /* The loader has cut the variable at its first colon, in place. Child processes need it
+         * whole. */
+        if (clt_env(DRIVERS_VARIABLE)) {
+            clt_print(&names, "%s", clt_env(DRIVERS_VARIABLE));
+            setenv("OCL_ICD_FILENAMES", clt_string(&names), 1);
+        }
         load_listed(&names, ":");
         clt_list_folder(clt_env("OCL_ICD_VENDORS") ? clt_env("OCL_ICD_VENDORS")
                                                    : "/etc/OpenCL/vendors",

@@ -56,7 +56,7 @@ static bool set_environment(const char *folder, const size_t limits[LIMIT_COUNT]
         setenv(LIMITS_VARIABLE, clt_string(&numbers), 1);
         prepend("OPENCL_LAYERS", layer.data);
         prepend("OCL_ICD_FILENAMES", layer.data);
-setenv(DRIVERS_VARIABLE, clt_env("OCL_ICD_FILENAMES"), 1);
+        setenv(DRIVERS_VARIABLE, clt_env("OCL_ICD_FILENAMES"), 1);
         prepend("LD_PRELOAD", shim.data);
         prepend("ASAN_OPTIONS",
                 "verify_asan_link_order=0"); /* the shim forwards to its allocator */

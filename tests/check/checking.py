@@ -1,0 +1,48 @@
+"""What the checker's tests share. $CLEAT is the command, and $BUILD the build folder."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+CLEAT, BUILD = os.environ["CLEAT"], Path(os.environ["BUILD"])
+HERE = Path(__file__).resolve().parent
+SCENARIOS = str(BUILD / "tests/scenarios")
+SANITIZED = bool(os.environ.get("SANITIZED"))  # then the layer loads only into sanitized programs
+
+
+class CheckTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        (self.folder / "my kernels").mkdir()
+
+    def check(self, *program, flags=(), env=None, cwd=None, **options):
+        """The finished process, with `findings` (errors and warnings) and `summary` added."""
+        report = self.folder / "report.json"
+        report.unlink(missing_ok=True)
+        done = subprocess.run(
+            [CLEAT, "check", "--json", report, *flags, "--", *program],
+            cwd=cwd or self.folder,
+            env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0", **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=600,
+            check=False,
+            **options,
+        )
+        lines = report.read_text().splitlines() if report.exists() else ["{}"]
+        *all_findings, last = map(json.loads, lines)
+        done.findings = [f for f in all_findings if f["severity"] != "note"]
+        done.summary = last.get("summary")
+        return done
+
+    def assert_clean(self, done):
+        self.assertEqual((done.findings, done.returncode), ([], 0), done.stderr)
+
+    def only_finding(self, done):
+        self.assertEqual(len(done.findings), 1, done.stderr)
+        return done.findings[0]

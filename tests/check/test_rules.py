@@ -1,0 +1,47 @@
+"""Runs each scenario as correct and as faulty: see rig.h."""
+
+import re
+import unittest
+
+from checking import HERE, SCENARIOS, CheckTest
+
+LIMITS = ["work-group-size=128", "local-memory=16K", "constant-buffer=4096", "allocation=1M"]
+SKIPPED = 77
+
+
+class Rules(CheckTest):
+    def judge(self, name, path, lines, rules, words):
+        flags = [f"--limit={limit}" for limit in LIMITS]
+        correct = self.check(SCENARIOS, name, "correct", flags=flags)
+        if correct.returncode == SKIPPED:
+            self.skipTest("the device has no SVM")
+        self.assert_clean(correct)
+        faulty = self.check(SCENARIOS, name, "faulty", flags=flags)
+        if name.startswith("watched") and "watchpoints" in str(faulty.summary["skipped"]):
+            self.skipTest("this system allows no hardware watchpoints")
+        finding = self.only_finding(faulty)
+        self.assertIn(finding["rule"], rules)
+        self.assertEqual(finding["host"]["file"], str(path))
+        self.assertIn(finding["host"]["line"], lines)
+        for word in words:
+            self.assertIn(word, finding["message"])
+        self.assertEqual(faulty.returncode, 1)
+        self.assertNotIn("\033", faulty.stderr)
+
+
+def add_tests(path):
+    source = path.read_text()
+    pattern = r"SCENARIO\((\w+)\)(?:(?!SCENARIO).)*?/\* FINDS (\S+): (.*?) \*/\n([^;]*;)"
+    for found in re.finditer(pattern, source, re.DOTALL):
+        first = source.count("\n", 0, found.start(4)) + 1
+        lines = range(first, first + found[4].count("\n") + 1)
+        case = (found[1], path, lines, found[2].split("|"), found[3].split("; "))
+        setattr(Rules, f"test_{found[1]}", lambda self, case=case: self.judge(*case))
+    assert len(re.findall(pattern, source, re.DOTALL)) == source.count("FINDS")
+
+
+for scenario_file in HERE.glob("*_scenarios.c"):
+    add_tests(scenario_file)
+
+if __name__ == "__main__":
+    unittest.main()

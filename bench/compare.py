@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Time cleat beside its peers on one device, and print each ratio against its target.
 
-usage: bench/compare.py gpu|cpu [BUILD_FOLDER]
+usage: bench/compare.py gpu|cpu|check [BUILD_FOLDER]
 
 `gpu` needs an NVIDIA card and PyTorch, for cuBLAS. `cpu` needs CLBlast, and NumPy on OpenBLAS.
+`check` measures what `cleat check` adds on the first device, also under clpeak if it is there.
 The exit status is 1 if a target is missed.
 """
 
@@ -12,6 +13,8 @@ from __future__ import annotations
 import importlib
 import json
 import os
+import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -64,8 +67,11 @@ class Build:
         return json.loads(self.run("bin/cleat", "bench", op, "--shape", shape, "--json", *repeat))
 
     def timings(self, program: str, *args: object) -> dict[str, float]:
-        lines = self.run(f"bench/{program}", *args).splitlines()
-        return {name: float(seconds) for name, seconds in map(str.split, lines)}
+        return figures(self.run(f"bench/{program}", *args))
+
+
+def figures(output: str) -> dict[str, float]:
+    return {name: float(value) for name, value in map(str.split, output.splitlines())}
 
 
 def median_seconds(
@@ -173,16 +179,56 @@ def cpu_rows(build: Build) -> Iterator[Row]:
     )
 
 
+def clpeak_latency(*prefix: object) -> float:
+    command = [*map(str, prefix), "clpeak", "--platform", "0", "--device", "0", "--kernel-latency"]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return float(re.findall(r"latency : ([\d.]+) us", output)[0])
+
+
+def check_rows(build: Build) -> Iterator[Row]:
+    checker = (build.folder / "bin/cleat", "check", "--fail-on=never", "--")
+    plain = build.timings("launch_loop")
+    checked = figures(build.run("bin/cleat", *checker[1:], build.folder / "bench/launch_loop"))
+    ours, peer = checked["launch"] * 1e6, plain["launch"] * 1e6
+    yield Row(
+        "three calls of a launch", f"{ours:.1f} us", f"{peer:.1f} us", ours - peer, 10, " us", True
+    )
+    early, late = checked["kib_at_a_tenth"] / 1024, checked["kib_at_the_end"] / 1024
+    yield Row(
+        "memory at 1M launches",
+        f"{late:.1f} MiB",
+        f"{early:.1f} at 100,000",
+        late / early,
+        1.01,
+        "x",
+        True,
+    )
+    if shutil.which("clpeak"):
+        ours, peer = (
+            statistics.median(clpeak_latency(*p) for _ in range(5)) for p in (checker, ())
+        )
+        yield Row(
+            "`clpeak --kernel-latency`",
+            f"{ours:.1f} us",
+            f"{peer:.1f} us",
+            ours - peer,
+            10,
+            " us",
+            True,
+        )
+
+
 def main(args: list[str]) -> int:
-    if len(args) not in (1, 2) or args[0] not in ("gpu", "cpu"):
+    tables = {"gpu": gpu_rows, "cpu": cpu_rows, "check": check_rows}
+    if len(args) not in (1, 2) or args[0] not in tables:
         print(__doc__, file=sys.stderr)
         return 2
-    os.environ.setdefault("CLEAT_DEVICE", args[0])
+    os.environ.setdefault("CLEAT_DEVICE", "0" if args[0] == "check" else args[0])
     build = Build(Path(args[1]) if len(args) > 1 else Path(__file__).parent.parent / "build")
     print(build.bench("copy", "1x1")["device"], end="\n\n")
     print("| work | cleat | peer | against the peer | target |\n| --- | --- | --- | --- | --- |")
     missed = False
-    for row in gpu_rows(build) if args[0] == "gpu" else cpu_rows(build):
+    for row in tables[args[0]](build):
         print(row, flush=True)
         missed |= not row.holds
     return int(missed)

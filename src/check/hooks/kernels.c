@@ -120,6 +120,8 @@ static void explain_name(call *c, const program *p, const char *wanted) {
 static void explain_creation(call *c, program *p, const char *name, cl_int code) {
     if (!p || !code) return;
     c->is_explained |= p->failure_was_reported;
+    /* PyOpenCL tries any attribute that a program lacks as a kernel, its own private ones too. */
+    c->is_probe = name && *name == '_' && c->site->trace.script.length;
     if (code == CL_INVALID_KERNEL_NAME && name) explain_name(c, p, name);
     if (code != CL_INVALID_PROGRAM_EXECUTABLE || c->is_explained || !p->object.context) return;
     cl_build_status status = CL_BUILD_NONE;

@@ -52,6 +52,7 @@ static context *begin_buffer(call *c, const char *name, cl_context owner, cl_mem
     enter_with_site(c, name);
     context *x = use(c, owner, KIND_CONTEXT);
     if (c->refusal || clt_flags_fault(flags, host, &c->why)) return x;
+    c->is_mistake = !size || size > SIZE_MAX / 2;
     c->is_lenient = size > 0; /* drivers go past the limit that they report */
     if (!clt_allocation_fault(size, x ? x->max_allocation : UINT64_MAX, &c->why) && host)
         check_host_array(c, (host_span){(uintptr_t)host, size, size, false});

@@ -145,7 +145,7 @@ static void track_retries(const call *c, cl_int code, tally *failure) {
     }
     last_failure.name = c->name;
     last_failure.kernel = about_kernel;
-    last_failure.tally = asks_capability(code) ? failure : NULL;
+    last_failure.tally = asks_capability(code) && !c->is_mistake ? failure : NULL;
 }
 
 cl_int leave(call *c, cl_int code) {
@@ -164,6 +164,11 @@ void note_missing(object_kind kind) {
     missing[kind] = true;
     if (kind == KIND_KERNEL || kind == KIND_PROGRAM)
         excuse_unwritten(); /* the loader may swallow its launch */
+}
+
+bool follows_failure(object_kind kind) {
+    if (missing[kind] && excused_creation) excused_creation->excused = 0;
+    return missing[kind];
 }
 
 void *leave_created(call *c, object_kind kind, void *made, cl_int code, cl_int *code_out) {
@@ -210,10 +215,7 @@ void *use(call *c, const void *handle, object_kind kind) {
                handle);
     else
         breach(c, "the %s is NULL", kind_name(kind));
-    if (!o && missing[kind]) {
-        c->is_explained = true;
-        if (excused_creation) excused_creation->excused = 0;
-    }
+    if (!o && follows_failure(kind)) c->is_explained = true;
     refuse(c, kind);
     return NULL;
 }

@@ -27,6 +27,7 @@ typedef struct {
     bool is_explained;  /* a failure is reported already, or follows from one that is */
     bool is_probe;      /* a failure is an answer, not a fault */
     bool is_lenient;    /* `why` may explain a failure, but is no sure fault without one */
+    bool is_mistake;    /* a failure is one even if a second try succeeds */
     bool is_query;
     finding *findings;
     object *pins[MOST_PINS];
@@ -83,5 +84,8 @@ void require_same_context(call *c, const object *a, const object *b);
 
 /* A failed call left the program without a good handle of this kind. */
 void note_missing(object_kind kind);
+
+/* The program uses a handle that is no good. If that is why, the failure was no probe after all. */
+bool follows_failure(object_kind kind);
 
 #endif

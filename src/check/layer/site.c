@@ -1,6 +1,5 @@
 #include "check/layer/site.h"
 
-#include <execinfo.h>
 #include <inttypes.h>
 #include <link.h>
 #include <stdlib.h>
@@ -15,7 +14,7 @@ void take_trace(trace *t) {
     t->script = (text){0};
     trace_python(&t->script);
     /* Under Python, the native frames are the interpreter's, and say nothing. */
-    t->count = (size_t)backtrace(t->frames, t->script.length ? 8 : MOST_FRAMES);
+    t->count = unwind_stack(t->frames, t->script.length ? 8 : MOST_FRAMES);
 }
 
 site *site_of(trace *t) {

@@ -4,7 +4,7 @@
 
 #include "check/layer/channel.h"
 
-enum { MOST_FRAMES = 20 };
+enum { MOST_FRAMES = 24 };
 
 typedef struct {
     size_t count;
@@ -39,6 +39,9 @@ uint32_t site_number(site *s);
 
 /* The path of the module that holds the address, or "". */
 const char *module_at(uintptr_t address, uintptr_t *offset);
+
+/* Return addresses, innermost first. */
+size_t unwind_stack(void **frames, size_t most);
 
 /* Appends a field for each frame of the Python code that is running on this thread, if any is. */
 void trace_python(text *to);

@@ -61,6 +61,7 @@ static memory *check_memory(setting *s, bool wants_image) {
         return NULL;
     }
     void *handle = handle_in(s);
+    if (!handle) follows_failure(KIND_MEMORY); /* otherwise NULL is a legal argument */
     const object *o = handle ? find_object(handle) : NULL;
     if (living_memory(s->value))
         refuse_value(s, "pass the address of the cl_mem: &buffer",

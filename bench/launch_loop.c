@@ -16,7 +16,7 @@ static void print_memory(const char *name) {
 
 int main(void) {
     cl_platform_id platform;
-    cl_device_id device;
+    cl_device_id device = NULL;
     require(!clGetPlatformIDs(1, &platform, NULL) &&
                 !clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL),
             "finding a device");

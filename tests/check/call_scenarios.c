@@ -45,7 +45,7 @@ SCENARIO(pointer_without_flag) {
 
 SCENARIO(sub_buffer_alignment) {
     cl_buffer_region region = {faulty ? 4 : 512, 64};
-    /* FINDS api-error: origin, 4,; alignment */
+    /* FINDS api-error|invalid-use: origin, 4,; alignment */
     clCreateSubBuffer(filled_buffer(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL);
 }
 

@@ -78,6 +78,26 @@ SCENARIO(watched_result_read_before_its_map) {
     unmap(buffer, view ? view : map(buffer, CL_MAP_READ));
 }
 
+SCENARIO(inputs_that_are_not_declared_const) {
+    static int numbers[2][N];
+    cl_mem out = wrapping_buffer();
+    cl_kernel k = kernel_on("gather", out);
+    for (cl_uint i = 0; i < 2; i++)
+        clSetKernelArg(
+            k, 1 + i, sizeof(cl_mem),
+            &(cl_mem){clCreateBuffer(context, CL_MEM_USE_HOST_PTR, BYTES, numbers[i], NULL)});
+    /* FINDS stale-host-ptr: `gather`; nothing maps */
+    clEnqueueNDRangeKernel(queue, k, ALL_ITEMS, NO_EVENTS);
+    consume(numbers[0][0] + numbers[1][0]);
+    if (!faulty) unmap(out, map(out, CL_MAP_READ));
+}
+
+SCENARIO(watched_last_element_read_early) {
+    clEnqueueReadBuffer(queue, filled_buffer(), !faulty, 0, BYTES, host, NO_EVENTS);
+    /* FINDS pending-transfer: 1024 bytes */
+    consume(host[N - 1]);
+}
+
 SCENARIO(input_changed_without_a_map) {
     cl_mem table = wrapping_buffer();
     cl_kernel k = kernel_on("look_up", filled_buffer());

@@ -14,6 +14,9 @@ static const char kernels[] =
     "kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }\n"
     "kernel void look_up(global int *out, global int *table) { out[get_global_id(0)] = table[0]; "
     "}\n"
+    "int get(global int *p) { return *p; }\n"
+    "kernel void gather(global int *out, global int *a, global int *b) { vstore2(vload2(0, a) & "
+    "get(b), 0, out); }\n"
     "kernel void scale(global int *x, float factor, int bias) { x[0] = x[0] * factor + bias; }\n"
     "kernel void paint(global int *x, brush style) { x[0] = style.count; }\n"
     "kernel void tiled(global int *x, local int *tile, constant int *table) { tile[0] = table[0]; "
@@ -68,7 +71,8 @@ cl_kernel kernel_on(const char *name, cl_mem buffer) {
 
 void consume(int value) {
     static volatile int sink;
-    sink += value;
+    sink = sink + value;
+    (void)sink;
 }
 
 int main(int argc, char **argv) {

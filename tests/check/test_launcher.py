@@ -61,6 +61,14 @@ class Hosts(CheckTest):
             self.assertEqual(self.only_finding(done)["rule"], "stale-host-ptr")
             self.assertEqual(done.summary["launches"], 1)
 
+    @needs_plain_layer
+    def test_a_program_with_address_sanitizer(self):
+        flags = ["-g", "-w", "-fsanitize=address", "-DCL_TARGET_OPENCL_VERSION=300", "-pthread"]
+        subprocess.run(["cc", *flags, *HERE.glob("*.c"), "-lOpenCL"], cwd=self.folder, check=True)
+        self.assert_clean(self.check("./a.out", "short_host_array", "correct"))
+        finding = self.only_finding(self.check("./a.out", "short_host_array", "faulty"))
+        self.assertIn("512 left", finding["message"])
+
     def test_child_processes(self):
         done = self.check("sh", "-c", '"$@" & "$@"; wait', "sh", *ERROR)
         self.assertEqual((self.only_finding(done)["count"], done.summary["launches"]), (2, 2))

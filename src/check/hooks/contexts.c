@@ -46,6 +46,8 @@ static void *add_context(call *c, cl_context made, cl_int code, cl_int *code_out
     for (size_t i = x ? devices_of(made, devices) : 0; i-- > 0;) {
         clt_describe_device(x->device = devices[i], &x->info);
         if (x->info.max_allocation > x->max_allocation) x->max_allocation = x->info.max_allocation;
+        if (!x->least_alignment || x->info.base_alignment < x->least_alignment)
+            x->least_alignment = x->info.base_alignment;
     }
     c->is_probe = code == CL_DEVICE_NOT_FOUND;
     return leave_created(c, KIND_CONTEXT, made, code, code_out);

@@ -141,18 +141,19 @@ static cl_int hook_clSetEventCallback(cl_event handle, cl_int awaited,
     call c;
     enter(&c, "clSetEventCallback");
     event *e = use(&c, handle, KIND_EVENT);
-    callback *b = e && notify ? malloc(sizeof *b) : NULL;
+    callback *b = e && notify && !c.refusal ? malloc(sizeof *b) : NULL;
     if (b) {
         *b = (callback){notify, user, e, awaited};
         hold_object(&e->object);
     }
-    cl_int code = FORWARD(
-        &c, REAL(clSetEventCallback, handle, awaited, b ? run_callback : notify, b ? b : user));
+    cl_int code = b ? relock_call(&c, (unlock_call(&c),
+                                       REAL(clSetEventCallback, handle, awaited, run_callback, b)))
+                    : FORWARD(&c, REAL(clSetEventCallback, handle, awaited, notify, user));
     if (b && code) {
         unhold_object(&e->object);
         free(b);
     }
-    return leave(&c, code);
+    return leave(&c, code); /* NOLINT(clang-analyzer-unix.Malloc): run_callback frees it */
 }
 
 void hook_events(cl_icd_dispatch *table) {

@@ -89,15 +89,18 @@ static kernel *add_kernel(call *c, program *p, cl_kernel made) {
     k->object.on_death = on_death;
     k->argument_count = count;
     memcpy(k->name, name, sizeof k->name - 1);
-    for (size_t i = 0; p && p->kernels && i < p->kernels->kernel_count; i++)
-        if (strcmp(p->kernels->kernels[i].name, name) == 0 &&
-            p->kernels->kernels[i].parameter_count == count)
-            k->signature = &p->kernels->kernels[i];
-    if (k->signature) (k->owner = p->kernels)->references++;
+    signatures *all = p ? p->kernels : NULL;
+    for (size_t i = 0; all && !k->signature && i < all->kernel_count; i++) {
+        if (strcmp(all->kernels[i].name, name) != 0 || all->kernels[i].parameter_count != count)
+            continue;
+        k->signature = &all->kernels[i];
+        k->owner = all;
+        all->references++;
+    }
     for (size_t i = 0; i < count; i++) {
         k->arguments[i].reads =
             PERHAPS; /* with no signature, a guess that it writes would be a blind one */
-        if (k->signature)
+        if (p && k->signature)
             guess_use(clt_string(&p->source), name, &k->signature->parameters[i], &k->arguments[i]);
     }
     return k;

@@ -100,9 +100,8 @@ static void check_sub_buffer(call *c, const memory *whole, cl_mem_flags flags,
     if (c->why.length || !region || clt_sub_buffer_flags_fault(flags, whole->flags, &c->why) ||
         clt_range_fault("the buffer", region->origin, region->size, whole->size, &c->why))
         return;
-    c->is_lenient = true; /* it is enough that one of the context's devices takes it */
     if (whole->object.context)
-        clt_alignment_fault(region->origin, whole->object.context->info.base_alignment, &c->why);
+        clt_alignment_fault(region->origin, whole->object.context->least_alignment, &c->why);
 }
 
 static cl_mem hook_clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_type type,

@@ -71,7 +71,7 @@ static void bury_if_dead(object *o) {
     pin_object(graves[next_grave] = o);
     next_grave = (next_grave + 1) % REMEMBERED_DEAD;
     if (oldest) forget_object(oldest);
-    unpin_object(oldest);
+    unpin_object(oldest); /* NOLINT(clang-analyzer-unix.Malloc): its grave had a pin of its own */
     if (parent) unhold_object(parent);
 }
 

@@ -45,6 +45,7 @@ typedef struct context {
     cl_device_id device; /* its first */
     cleat_device_info info;
     uint64_t max_allocation; /* the largest of any of its devices */
+    size_t least_alignment;  /* of sub-buffers; the smallest of any */
 } context;
 
 typedef struct {

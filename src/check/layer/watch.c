@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { REGIONS = 2, POINTS = 2, ALWAYS_SERVED = 8, OVERREAD = 64 };
+enum { REGIONS = 2, POINTS = 4, SHARED_POINTS = 2, ALWAYS_SERVED = 8, OVERREAD = 64 };
 
 typedef struct {
     void *owner;
@@ -34,7 +34,10 @@ static size_t page_size(void) {
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-static struct perf_event_mmap_page *arm(uintptr_t address) {
+static struct perf_event_mmap_page *arm(uintptr_t address, size_t room) {
+    size_t length = HW_BREAKPOINT_LEN_8;
+    while (length > 1 && (address % length || length > room))
+        length /= 2;
     struct perf_event_attr point = {.type = PERF_TYPE_BREAKPOINT,
                                     .size = sizeof point,
                                     .sample_period = 1,
@@ -43,7 +46,7 @@ static struct perf_event_mmap_page *arm(uintptr_t address) {
                                     .exclude_hv = 1,
                                     .bp_type = HW_BREAKPOINT_RW,
                                     .bp_addr = address,
-                                    .bp_len = HW_BREAKPOINT_LEN_1};
+                                    .bp_len = length};
     int file = (int)syscall(SYS_perf_event_open, &point, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (file < 0 && errno != ENOSPC && errno != EMFILE) {
         is_forbidden = true;
@@ -56,9 +59,15 @@ static struct perf_event_mmap_page *arm(uintptr_t address) {
     return ring == MAP_FAILED ? NULL : ring;
 }
 
-static void disarm(region *r) {
-    for (size_t i = 0; i < POINTS && r->generation == channel_generation(); i++)
+static void drop_points(region *r, size_t first) {
+    for (size_t i = first; i < POINTS && r->generation == channel_generation(); i++) {
         if (r->rings[i]) munmap(r->rings[i], 2 * page_size());
+        r->rings[i] = NULL;
+    }
+}
+
+static void disarm(region *r) {
+    drop_points(r, 0);
     drop_guard(&r->guard);
     *r = (region){0};
 }
@@ -90,16 +99,21 @@ static void collect(call *c, region *r) {
     if (r->owner && r->generation != channel_generation())
         disarm(r); /* a fork does not copy rings */
     if (!r->owner) return;
-    uintptr_t first = take_hit(r->rings[0]), middle = take_hit(r->rings[1]);
+    uintptr_t instruction = 0;
+    bool sure = false, is_large = r->bytes >= 4 * (size_t)OVERREAD;
+    for (size_t i = 0; i < POINTS; i++) {
+        uintptr_t hit = take_hit(r->rings[i]);
+        if (!hit || sure || r->is_muted) continue;
+        instruction = hit;
+        sure =
+            (is_large && i % 2) || !may_overread(hit); /* the odd points are far from the edges */
+    }
+    if (!instruction || (!sure && is_large)) return;
     /* A free has its own finding, and the memory may be something else by now. */
     bool was_freed = r->guard && r->guard->freed_at;
-    if (r->is_muted || !(first || middle)) return;
-    bool sure = (first && !may_overread(first)) ||
-                (middle && (r->bytes >= 2 * OVERREAD || !may_overread(middle)));
-    if (!sure && r->bytes >= 2 * OVERREAD) return;
     region hit = *r;
     disarm(r);
-    uintptr_t instruction = first ? first : middle;
+
     if (was_freed && may_overread(instruction)) return;
     hit.on_hit(c, hit.owner, site_at(instruction), hit.origin,
                sure && !was_freed ? ERROR : WARNING);
@@ -120,14 +134,17 @@ void watch(call *c, void *owner, uintptr_t address, size_t bytes, hit_handler *o
     next_region = !regions[0].owner ? 0 : !regions[1].owner ? 1 : (next_region + 1) % REGIONS;
     region *r = &regions[next_region];
     stop(c, r);
-    int saved = errno;
+    region *other = &regions[1 - next_region];
+    drop_points(other, SHARED_POINTS);
     *r = (region){owner,          on_hit,
                   c->site,        address,
                   bytes,          calls,
                   pthread_self(), channel_generation(),
-                  true,           guard_block(address),
-                  {arm(address)}};
-    if (r->rings[0] && bytes > 1) r->rings[1] = arm(address + bytes / 2);
+                  true,           .guard = guard_block(address)};
+    const size_t offsets[POINTS] = {0, bytes / 2, bytes - 1, bytes / 4};
+    int saved = errno;
+    for (size_t i = 0; i < (other->owner ? SHARED_POINTS : POINTS) && !is_forbidden; i++)
+        r->rings[i] = arm(address + offsets[i], bytes - offsets[i]);
     errno = saved;
 }
 

@@ -1,7 +1,8 @@
 /* Hardware watchpoints, which see the program read or write memory that it should leave alone.
- * A CPU has four, so two regions are watched at a time, each at its first and its middle byte, and
- * only on the thread that asked. Hits are sampled into a ring, with no signal, and read at the
- * thread's next OpenCL call. Those inside a call are the driver's, and are dropped. */
+ * A CPU has four: one region is watched at its start, quarter, middle and end, or two at their
+ * starts and middles, and only on the thread that asked. Hits are sampled into a ring, with no
+ * signal, and read at the thread's next OpenCL call. Those inside a call are the driver's, and are
+ * dropped. */
 #ifndef CLEAT_CHECK_WATCH_H
 #define CLEAT_CHECK_WATCH_H
 

@@ -23,7 +23,7 @@ static Dwfl_Module *open_module(module **opened, const char *path) {
         if (strcmp(m->path, path) == 0) return m->elf;
     module *m = calloc(1, sizeof *m + strlen(path) + 1);
     if (!m) return NULL;
-    memcpy(m->path, path, strlen(path));
+    memcpy(m->path, path, strlen(path) + 1);
     m->session = dwfl_begin(&callbacks);
     m->elf = m->session && *path ? dwfl_report_elf(m->session, path, path, -1, 0, true) : NULL;
     if (m->session) dwfl_report_end(m->session, NULL, NULL);

@@ -177,9 +177,10 @@ void track_host_sides(command *k, bool is_ordered) {
     }
     for (const touch *t = k->touches; t < k->touches + k->touch_count; t++) {
         memory *m = t->memory;
-        bool by_device =
-            t->writes != NEVER && !k->is_map && !k->is_unmap && !transfers_in_place(k, m);
-        if (is_ordered && by_device && is_tracked(m) && k->as_past.is_kernel)
+        /* The host may well read its own input, so a mere chance of a write is not enough. */
+        bool is_written =
+            t->writes == SURELY || (t->writes == PERHAPS && m->flags & CL_MEM_WRITE_ONLY);
+        if (is_ordered && is_written && is_tracked(m) && k->as_past.is_kernel)
             note_device_write(k, m, t);
     }
     for (const host_span *s = k->hosts; s < k->hosts + k->host_count; s++)

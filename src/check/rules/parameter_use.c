@@ -1,7 +1,8 @@
 /* A signature says only whether a pointer is const, and many inputs are not declared so. This reads
- * the kernel's body as plain text: if every mention of the pointer is `p[...]`, then whether each
- * is assigned to tells how it is used. Any other mention leaves both possible. A macro can hide a
- * use, so a NEVER here keeps rules quiet, and is not taken as proof. */
+ * the kernel's body as plain text: if every mention of the pointer is `p[...]`, `*p` or an argument
+ * of a load, a store or an atomic, that tells how it is used. Any other mention leaves both
+ * possible. A macro can hide a use, so a NEVER here keeps rules quiet, and is not taken as proof.
+ */
 #include "check/rules/rules.h"
 
 #include <ctype.h>
@@ -74,22 +75,53 @@ static void raise_to(likelihood *l, likelihood at_least) {
     if (*l < at_least) *l = at_least;
 }
 
-static void judge_mention(const char *before, const char *at, argument *a) {
+/* The operator that ends at `before` if it is a prefix, as in `&p[i]`, `*p` or `++p[i]`; else 0. */
+static char prefix_of(const char *before) {
+    if (strchr("+-", *before) && before[-1] == *before) return '+';
+    if (!strchr("&*", *before)) return 0;
+    const char *operand = before - 1;
+    while (isspace((unsigned char)*operand))
+        operand--;
+    return in_name(*operand) || *operand == ']' || *operand == '&' ? 0 : *before;
+}
+
+/* A mention that hands the pointer on, as an argument of `callee` or in some other way. */
+static void judge_escape(const char *callee, argument *a) {
+    bool loads = clt_starts_with(callee, "vload") || clt_starts_with(callee, "read_image"),
+         stores = clt_starts_with(callee, "vstore") || clt_starts_with(callee, "write_image");
+    bool is_atomic = clt_starts_with(callee, "atom") && !clt_starts_with(callee, "atomic_load");
+    if (clt_starts_with(callee, "get_image")) return;
+    raise_to(&a->reads, loads || is_atomic ? SURELY : stores ? NEVER : PERHAPS);
+    raise_to(&a->writes, stores || is_atomic ? SURELY : loads ? NEVER : PERHAPS);
+}
+
+static void judge_mention(const char *before, const char *at, const char *callee, argument *a) {
     const char *after = next_token(at);
-    bool is_element =
-        *after == '[' && *before != '&' && !(strchr("+-", *before) && before[-1] == *before);
+    char prefix = prefix_of(before);
+    bool is_element = (*after == '[' && prefix != '&') || (prefix == '*' && strchr("=;),", *after));
+    if (!is_element) {
+        judge_escape(callee, a);
+        return;
+    }
     while (*after == '[' || *after == '.')
         after = *after == '[' ? past_brackets(after) : next_token(next_token(after));
     bool assigns = *after == '=' && after[1] != '=';
-    if (!is_element) raise_to(&a->reads, PERHAPS), raise_to(&a->writes, PERHAPS);
-    if (is_element && (assigns || updates(after))) a->writes = SURELY;
-    if (is_element && !assigns) a->reads = SURELY;
+    if (assigns || updates(after) || prefix == '+') a->writes = SURELY;
+    if (!assigns) a->reads = SURELY;
 }
 
 void guess_use(const char *source, const char *kernel_name, const cleat_parameter *p, argument *a) {
+    enum { DEEPEST = 32 };
     const char *body = find_body(source, kernel_name), *end = body ? past_brackets(body) : NULL;
-    a->reads = a->writes = body && p->kind != CLEAT_OPENCL_OBJECT ? NEVER : PERHAPS;
-    for (const char *before = body, *at = body; body && at < end; before = at, at = next_token(at))
-        if (is_word(at, p->name) && *before != '.') judge_mention(before, at, a);
+    const char *callees[DEEPEST] = {""}; /* the token before each open parenthesis */
+    size_t depth = 0;
+    a->reads = a->writes = body ? NEVER : PERHAPS;
+    for (const char *before = body, *at = body; body && at < end;
+         before = at, at = next_token(at)) {
+        if (*at == '(' && ++depth < DEEPEST) callees[depth] = before;
+        if (*at == ')' && depth) depth--;
+        if (is_word(at, p->name) && *before != '.')
+            judge_mention(before, at, depth < DEEPEST ? callees[depth] : "", a);
+    }
     if (p->is_const) a->writes = NEVER;
 }

@@ -127,8 +127,10 @@ int clt_begin_file(new_file *file, const char *path) {
     *file = (new_file){0};
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        file->stream = fopen(path, "wb");
+    /* These may lead to a plain file, which the shell has opened and others may have written to. */
+    bool is_stream = clt_starts_with(path, "/dev/std") || clt_starts_with(path, "/dev/fd/");
+    if (exists && (is_stream || !S_ISREG(old.st_mode))) {
+        file->stream = fopen(path, "ab");
         return file->stream ? 0 : errno;
     }
     if (exists && access(path, W_OK) != 0) return errno;

@@ -40,7 +40,7 @@ void clt_list_folder(const char *folder, void (*visit)(const folder_entry *, voi
 void clt_touch(const char *path);
 
 /* A file that is written beside its name, and takes that name only when it is whole.
- * A device or a pipe is written in place. */
+ * A device, a pipe or a standard stream is written in place. */
 typedef struct {
     FILE *stream;
     text path, temporary;

@@ -2,11 +2,12 @@ import gzip
 import io
 import resource
 import struct
+import subprocess
 import unittest
 import zlib
 
 import numpy as np
-from common import CliTest
+from common import CLEAT, CliTest
 
 
 def npy(array, version=None):
@@ -156,6 +157,12 @@ class BinaryFiles(CliTest):
         self.refused(["iota", "3", "-o", "/dev/full"], "No space")
         self.refused(["iota", "3", "-o", "absent/x.csv"], "absent/x.csv", "folder")
         self.refused(["iota", "3", "-o", "x.xlsx"], ".npy, .csv")
+
+    def test_a_redirected_stream_is_appended_to(self):
+        log = self.folder / self.write("log", "old\n")
+        with log.open("a") as stream:
+            subprocess.run([CLEAT, "iota", "1x2", "-o", "/dev/stdout"], stdout=stream, check=True)
+        self.assertEqual(log.read_text(), "old\n0,1\n")
 
     def test_output_keeps_links_and_modes(self):
         target = self.folder / self.write("target.csv", "old")

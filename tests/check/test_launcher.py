@@ -50,7 +50,8 @@ class Hosts(CheckTest):
         script = str(HERE / "never_mapped.py")
         prelude = (
             "import ctypes as c, os, runpy, sys\n"
-            "find = c.CDLL(os.environ['OCL_ICD_FILENAMES'].split(':')[0]).clGetExtensionFunctionAddress\n"
+            "first = c.CDLL(os.environ['OCL_ICD_FILENAMES'].split(':')[0])\n"
+            "find = first.clGetExtensionFunctionAddress\n"
             "find.restype = c.CFUNCTYPE(c.c_int, c.c_uint, c.c_void_p, c.c_void_p)\n"
             "find(b'clIcdGetPlatformIDsKHR')(0, None, None)\n"
             "if sys.argv.pop() == 'alone': del os.environ['OPENCL_LAYERS']\n"

@@ -50,7 +50,7 @@ def main(build: Path) -> None:
 
 def show_check(build: Path) -> None:
     print("\n`cleat check` on examples/faulty.c, whose every call succeeds:\n", flush=True)
-    command = [build / "bin/cleat", "check", "--", build / "examples/faulty"]
+    command = [f"{build}/bin/cleat", "check", "--", f"{build}/examples/faulty"]
     done = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=False)
     print(done.stderr, end="")
     if "stale-host-ptr" not in done.stderr:

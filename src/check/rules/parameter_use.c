@@ -82,7 +82,8 @@ static char prefix_of(const char *before) {
     const char *operand = before - 1;
     while (isspace((unsigned char)*operand))
         operand--;
-    return in_name(*operand) || *operand == ']' || *operand == '&' ? 0 : *before;
+    if (in_name(*operand) || *operand == ']' || *operand == '&') return 0;
+    return *before;
 }
 
 /* A mention that hands the pointer on, as an argument of `callee` or in some other way. */

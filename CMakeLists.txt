@@ -4,6 +4,7 @@ string(REGEX MATCH "[0-9.]+" version "${version}")
 project(cleat VERSION ${version} DESCRIPTION "OpenCL that does not fail silently" LANGUAGES C)
 
 option(CLEAT_CLI "Build the command line (needs zlib, jansson and libdw)" ${PROJECT_IS_TOP_LEVEL})
+option(CLEAT_REWRITER "Let `cleat check` look inside kernels, if libclang is found" ON)
 option(CLEAT_TESTS "Build the tests, examples and benchmarks (needs cmocka)" ${PROJECT_IS_TOP_LEVEL})
 option(CLEAT_WERROR "Treat warnings as errors" OFF)
 set(CLEAT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

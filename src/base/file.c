@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -167,4 +168,22 @@ void clt_abandon_file(new_file *file) {
     clt_text_free(&file->temporary);
     clt_text_free(&file->path);
     file->stream = NULL;
+}
+
+int clt_write_file(const char *path, const text *contents) {
+    new_file file;
+    int error = clt_begin_file(&file, path);
+    if (error) return error;
+    fwrite(clt_string(contents), 1, contents->length, file.stream);
+    return clt_commit_file(&file);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void clt_remove_folder(const char *path) {
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }

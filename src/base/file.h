@@ -21,6 +21,9 @@ size_t clt_folder_length(const char *path);
 /* Makes the folder and any missing parents. */
 int clt_make_folders(const char *path);
 
+/* With all that is in it. Links are removed, and not followed. */
+void clt_remove_folder(const char *path);
+
 /* Whether files could be made in the folder, after making it if `may_create`. Changes nothing. */
 int clt_check_folder(const char *path, bool may_create);
 
@@ -49,5 +52,7 @@ typedef struct {
 int clt_begin_file(new_file *file, const char *path);
 int clt_commit_file(new_file *file); /* on failure, abandons it */
 void clt_abandon_file(new_file *file);
+
+int clt_write_file(const char *path, const text *contents); /* as a new_file */
 
 #endif

@@ -9,7 +9,7 @@ target_compile_definitions(cleat_report PRIVATE HELPERS_FROM_BIN="${helpers}")
 # The layer has its own copy of src/driver, whose OpenCL calls go straight to the driver.
 cleat_objects(cleat_layer_driver ../driver)
 target_compile_options(cleat_layer_driver PRIVATE -include check/layer/redirect.h)
-cleat_objects(cleat_layer_objects layer hooks rules)
+cleat_objects(cleat_layer_objects layer hooks rules twin)
 
 # A loader unloads a driver that has no platform, but the hooks must stay.
 add_library(cleat-layer MODULE $<TARGET_OBJECTS:cleat_base>)
@@ -26,3 +26,5 @@ target_link_options(cleat-heap PRIVATE -fno-sanitize=all)
 
 set_target_properties(cleat-layer cleat-heap PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cleat)
+
+add_subdirectory(rewrite)

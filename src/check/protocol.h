@@ -12,6 +12,12 @@
 #define FOLDER_VARIABLE "CLEAT_CHECK_FOLDER"
 #define LIMITS_VARIABLE "CLEAT_CHECK_LIMITS"   /* a number and a comma for each limit; 0 for none */
 #define DRIVERS_VARIABLE "CLEAT_CHECK_DRIVERS" /* a copy of OCL_ICD_FILENAMES */
+#define RULES_VARIABLE "CLEAT_CHECK_RULES"     /* those of KERNEL_RULES that are wanted */
+#define KERNELS_VARIABLE "CLEAT_CHECK_KERNELS" /* patterns, with commas between */
+#define KEEP_VARIABLE "CLEAT_CHECK_KEEP"
+#define CACHE_VARIABLE "CLEAT_CHECK_CACHE"
+#define REWRITER_VARIABLE "CLEAT_CHECK_REWRITER" /* unset if there is none */
+#define BUDGET_VARIABLE "CLEAT_CHECK_BUDGET"     /* bytes of shadow; 0 for the default */
 #define LOG_NAME "log"
 #define STATE_PREFIX "process-"
 
@@ -26,10 +32,21 @@
     X(UNINIT_READ, "uninit-read", "Device memory is read that nothing wrote")                      \
     X(USE_AFTER_RELEASE, "use-after-release", "An object is used after its last release")          \
     X(LEAK, "leak", "Objects pile up and are never released")                                      \
-    X(PORTABILITY, "portability", "A limit of other devices is broken")
+    X(PORTABILITY, "portability", "A limit of other devices is broken")                            \
+    X(OUT_OF_BOUNDS, "out-of-bounds", "A kernel reads or writes outside a buffer or an array")     \
+    X(ACCESS_FLAGS, "access-flags", "A kernel uses a buffer in a way that its flags forbid")       \
+    X(MISALIGNED, "misaligned", "A pointer is not aligned for its type")                           \
+    X(OVERFLOW, "overflow", "Signed arithmetic overflows, or a conversion loses the value")        \
+    X(DIV_BY_ZERO, "div-by-zero", "An integer is divided by zero")                                 \
+    X(DATA_RACE, "data-race", "Nothing orders two work-items that touch one location")             \
+    X(BARRIER_DIVERGENCE, "barrier-divergence", "Only part of a work-group reaches a barrier")     \
+    X(DIMENSION_MIXUP, "dimension-mixup", "A tile is loaded through the ids of one dimension")
 
 #define RULE_ENUMERATOR(name, id, meaning) RULE_##name,
 typedef enum { RULES(RULE_ENUMERATOR) RULE_COUNT } rule;
+
+/* A bit for each rule that twins check. */
+enum { KERNEL_RULES = 1 << RULE_UNINIT_READ | ((1 << RULE_COUNT) - (1 << RULE_OUT_OF_BOUNDS)) };
 
 typedef enum { NOTE, WARNING, ERROR } severity;
 
@@ -59,6 +76,9 @@ typedef enum {
     FIELD_HINT = 'h',
     FIELD_KERNEL = 'n',
     FIELD_KERNEL_PLACE = 'c', /* "line column file" */
+    FIELD_EXCERPT = 't',      /* the kernel's line */
+    FIELD_WORK_ITEM = 'w',    /* "x y z dimensions" */
+    FIELD_OTHER = 'O', /* what a further place in the kernel is; the last three fields follow */
     FIELD_LOG = 'l',
     FIELD_RELATED = 'e', /* "site what" */
 
@@ -75,6 +95,7 @@ typedef struct {
 
 typedef struct {
     uint64_t calls, launches, lost_records;
+    uint64_t checked, uncollected;   /* launches of twins; and those whose report is not read yet */
     uint32_t exited;                 /* it ran its exit handlers */
     uint32_t last_site, inside_call; /* 0 if the last call has no site */
     char last_call[CALL_NAME_SIZE];

@@ -11,23 +11,43 @@
 
 typedef struct {
     const char *json, *sarif;
-    size_t limits[LIMIT_COUNT];
+    check_options options;
     json_t *suppressions;
     int least_failing; /* a severity, or past them all */
 } settings;
+
+/* A number above 0, which may end in K, M or G. */
+static bool parse_size(const char *at, size_t *size) {
+    const char *units = "KMG";
+    if (!clt_parse_count(&at, size) || !*size) return false;
+    const char *unit = *at ? strchr(units, *at) : NULL;
+    if (unit) *size = times(*size, (size_t)1 << 10 * (unit - units + 1));
+    return !at[unit != NULL];
+}
+
+static bool set_checks(settings *s, char *list, text *why) {
+    char *rest;
+    s->options.rules = 0;
+    for (char *id = strtok_r(list, ",", &rest); id; id = strtok_r(NULL, ",", &rest)) {
+        if (strcmp(id, "none") == 0) continue;
+        rule r = strcmp(id, "all") == 0 ? RULE_COUNT : rule_named(id, why);
+        if (why->length) return false;
+        if (r != RULE_COUNT && !(KERNEL_RULES >> r & 1))
+            return !clt_fault(why,
+                              "--checks chooses what is checked inside kernels, and %s is a rule "
+                              "of the host's, which is always on",
+                              id);
+        s->options.rules |= r == RULE_COUNT ? KERNEL_RULES : 1U << r;
+    }
+    return true;
+}
 
 static bool set_limit(settings *s, const char *spec, text *why) {
     static const char *const names[LIMIT_COUNT] = {
         "work-group-size=", "local-memory=", "constant-buffer=", "allocation="};
     for (size_t i = 0; i < LIMIT_COUNT; i++) {
         if (!clt_starts_with(spec, names[i])) continue;
-        const char *at = spec + strlen(names[i]), *units = "KMG", *unit;
-        if (!clt_parse_count(&at, &s->limits[i]) || !s->limits[i]) break;
-        if (*at && (unit = strchr(units, *at++)))
-            s->limits[i] = times(s->limits[i], (size_t)1 << 10 * (unit - units + 1));
-        else if (at[-1] < '0' || at[-1] > '9')
-            break;
-        if (!*at) return true;
+        if (parse_size(spec + strlen(names[i]), &s->options.limits[i])) return true;
     }
     return !clt_fault(
         why,
@@ -53,11 +73,18 @@ static bool set_failing(settings *s, const char *level, text *why) {
 
 /* Leaves optind at the program. False for --help, or with a reason. */
 static bool parse(settings *s, int argc, char **argv, text *why) {
-    static const struct option table[] = {
-        {"help", no_argument, NULL, 'h'},          {"json", required_argument, NULL, 'j'},
-        {"sarif", required_argument, NULL, 's'},   {"limit", required_argument, NULL, 'l'},
-        {"disable", required_argument, NULL, 'd'}, {"suppressions", required_argument, NULL, 'u'},
-        {"fail-on", required_argument, NULL, 'f'}, {0}};
+    static const struct option table[] = {{"help", no_argument, NULL, 'h'},
+                                          {"json", required_argument, NULL, 'j'},
+                                          {"sarif", required_argument, NULL, 's'},
+                                          {"limit", required_argument, NULL, 'l'},
+                                          {"disable", required_argument, NULL, 'd'},
+                                          {"suppressions", required_argument, NULL, 'u'},
+                                          {"fail-on", required_argument, NULL, 'f'},
+                                          {"checks", required_argument, NULL, 'c'},
+                                          {"kernel", required_argument, NULL, 'k'},
+                                          {"keep", required_argument, NULL, 'e'},
+                                          {"shadow-memory", required_argument, NULL, 'm'},
+                                          {0}};
     bool good = true;
     for (int found; good && (found = getopt_long(argc, argv, "+:h", table, NULL)) != -1;) {
         switch (found) {
@@ -68,6 +95,16 @@ static bool parse(settings *s, int argc, char **argv, text *why) {
         case 'd': good = disable_rules(s, optarg, why); break;
         case 'u': good = read_suppressions(s->suppressions, optarg, why); break;
         case 'f': good = set_failing(s, optarg, why); break;
+        case 'c': good = set_checks(s, optarg, why); break;
+        case 'k': clt_print(&s->options.kernels, "%s,", optarg); break;
+        case 'e': s->options.keep = optarg; break;
+        case 'm':
+            good = parse_size(optarg, &s->options.budget) ||
+                   !clt_fault(why,
+                              "--shadow-memory cannot be \"%s\": give a number above 0, which may "
+                              "end in K, M or G",
+                              optarg);
+            break;
         default:
             good = !clt_fault(why,
                               found == ':' ? "%s needs a value" : "`cleat check` has no option %s",
@@ -108,8 +145,12 @@ static int conclude(const settings *s, const results *r, ending end) {
         note("nothing was checked: no process made an OpenCL call. Check that `cleat devices` "
              "finds a device, that the program gets as far as using it, and that it keeps its "
              "environment");
+    bool missed_kernels = s->options.rules && r->launches && !r->checked;
+    if (missed_kernels)
+        note("no launch was checked from inside; to check only the host's calls, give --checks "
+             "none");
     print_summary(r, stderr);
-    bool fails = !r->calls;
+    bool fails = !r->calls || missed_kernels;
     fails |= !write_report(s->json, write_json, r);
     fails |= !write_report(s->sarif, write_sarif, r);
     for (int level = s->least_failing; level <= ERROR; level++)
@@ -127,7 +168,7 @@ static int check(const settings *s, char **program) {
     open_collector(&c);
     ending end;
     text why = {0};
-    if (run_checked(program, s->limits, &c, &end, &why))
+    if (run_checked(program, &s->options, &c, &end, &why))
         end.status = conclude(s, &c.results, end);
     else
         fail("%s", clt_string(&why));
@@ -137,7 +178,8 @@ static int check(const settings *s, char **program) {
 }
 
 static int run(int argc, char **argv) {
-    settings s = {.suppressions = json_array(), .least_failing = WARNING};
+    settings s = {
+        .options.rules = KERNEL_RULES, .suppressions = json_array(), .least_failing = WARNING};
     text why = {0};
     int status = EXIT_DONE;
     if (parse(&s, argc, argv, &why))
@@ -147,6 +189,7 @@ static int run(int argc, char **argv) {
     else
         print_help(&check_command);
     clt_text_free(&why);
+    clt_text_free(&s.options.kernels);
     json_decref(s.suppressions);
     return status;
 }
@@ -162,6 +205,10 @@ const command check_command = {
     "  --sarif FILE        also write them as SARIF, for code-scanning pages\n"
     "  --limit NAME=N      warn of what passes another device's work-group-size, local-memory,\n"
     "                      constant-buffer or allocation\n"
+    "  --checks LIST       the rules to check inside kernels, with commas between; all, or none\n"
+    "  --kernel PATTERN    look only inside the kernels that match; may be repeated\n"
+    "  --shadow-memory N   the most device memory to use for shadows (default: a quarter)\n"
+    "  --keep FOLDER       save the source of each rewritten kernel there\n"
     "  --disable RULE      leave out a rule, or several with commas between\n"
     "  --suppressions FILE leave out what matches a line: RULE [kernel=P] [file=P] [library=P]\n"
     "  --fail-on LEVEL     error, warning (the default) or never",

@@ -170,11 +170,11 @@ static void write_probe(const build_job *job, const cleat_parameter *p, size_t i
     clt_print(code, "}\n");
 }
 
-static cl_int run_probe(const build_job *job, cl_program program, probe_answer *answers,
+static cl_int run_probe(const build_job *job, cl_program program, const char *name, void *answers,
                         size_t bytes) {
     cl_command_queue queue = job->queue;
     cl_int code;
-    cl_kernel kernel = clCreateKernel(program, "cleat_probe", &code);
+    cl_kernel kernel = clCreateKernel(program, name, &code);
     if (code) return code;
     cl_mem buffer = clCreateBuffer(job->context, CL_MEM_WRITE_ONLY, bytes, NULL, &code);
     size_t one = 1;
@@ -187,6 +187,15 @@ static cl_int run_probe(const build_job *job, cl_program program, probe_answer *
     code = clt_complete(code, event);
     if (buffer) clReleaseMemObject(buffer);
     clReleaseKernel(kernel);
+    return code;
+}
+
+cl_int clt_ask_device(const build_job *job, const char *kernel, void *answer, size_t bytes) {
+    cl_program program = NULL;
+    cl_int code = build_text(job, job->code, job->options, &program, NULL);
+    if (code) return code;
+    code = run_probe(job, program, kernel, answer, bytes);
+    clReleaseProgram(program);
     return code;
 }
 
@@ -217,8 +226,8 @@ cl_int clt_probe_types(const build_job *job, signatures *kernels) {
     if (code) return code == CL_BUILD_PROGRAM_FAILURE ? CL_SUCCESS : code;
 
     probe_answer *answers = calloc(count, sizeof *answers), *answer = answers;
-    code =
-        answers ? run_probe(job, program, answers, count * sizeof *answers) : CL_OUT_OF_HOST_MEMORY;
+    code = answers ? run_probe(job, program, "cleat_probe", answers, count * sizeof *answers)
+                   : CL_OUT_OF_HOST_MEMORY;
     for (cleat_parameter *p = kernels->parameters;
          !code && p < kernels->parameters + kernels->parameter_count; p++) {
         if (!needs_probe(p)) continue;

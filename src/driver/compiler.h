@@ -7,7 +7,7 @@
 typedef struct {
     cl_context context;
     cl_device_id device;
-    cl_command_queue queue; /* for clt_probe_types */
+    cl_command_queue queue; /* for those that run a kernel */
     bool has_float64;
     const char *code, *options;
 } build_job;
@@ -23,6 +23,9 @@ cl_int clt_fetch_binary(cl_program program, text *binary);
 
 /* Replaces `program` with one whose PTX is for `target`; see cleat_program_desc. */
 cl_int clt_retarget(const build_job *job, const char *target, cl_program *program, text *log);
+
+/* Builds the code, and runs one work-item of a kernel whose only parameter is for its answer. */
+cl_int clt_ask_device(const build_job *job, const char *kernel, void *answer, size_t bytes);
 
 /* Drivers name a parameter's typedef or struct and say no more, so this asks the compiler for each
  * one's size and meaning. They stay unknown if it will not say. */

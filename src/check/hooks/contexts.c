@@ -1,6 +1,7 @@
 /* Devices, contexts, queues and samplers. */
 #include "check/layer/call.h"
 #include "check/layer/quarantine.h"
+#include "check/twin/store.h"
 #include "diagnose/build.h"
 #include "driver/queries.h"
 
@@ -40,8 +41,13 @@ static size_t devices_of(cl_context handle, cl_device_id *devices) {
                : bytes / sizeof *devices;
 }
 
+static void on_death(object *o) {
+    release_stores((context *)o);
+}
+
 static void *add_context(call *c, cl_context made, cl_int code, cl_int *code_out) {
     context *x = add_object(KIND_CONTEXT, made, sizeof *x, NULL, c->site);
+    if (x) x->object.on_death = on_death;
     cl_device_id devices[MOST_DEVICES];
     for (size_t i = x ? devices_of(made, devices) : 0; i-- > 0;) {
         clt_describe_device(x->device = devices[i], &x->info);

@@ -124,10 +124,7 @@ static void run_callback(cl_event handle, cl_int status, void *closure) {
     callback *b = closure;
     call c;
     enter_callback(&c);
-    vector_clock complete = b->event->clock;
-    if (b->awaited == CL_RUNNING && b->event->stamp.position)
-        complete.reached[b->event->stamp.chain]--;
-    if (b->awaited <= CL_RUNNING) learn(&c, &complete);
+    learn_from_state(&c, b->event, b->awaited);
     leave(&c, CL_SUCCESS);
     b->notify(handle, status, b->user);
     lock_layer();

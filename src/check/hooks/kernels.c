@@ -69,8 +69,13 @@ static void learn_types(call *c, const kernel *k) {
 
 static void on_death(object *o) {
     kernel *k = (kernel *)o;
-    for (size_t i = 0; i < k->argument_count; i++)
+    for (size_t i = 0; i < k->argument_count; i++) {
         unpin_object((object *)k->arguments[i].memory);
+        clt_text_free(&k->arguments[i].bytes);
+    }
+    clt_text_free(&k->full_name);
+    clt_text_free(&k->exec_info[0]);
+    clt_text_free(&k->exec_info[1]);
     clt_release_signatures(k->owner);
     k->argument_count = 0;
     k->signature = NULL;
@@ -89,6 +94,7 @@ static kernel *add_kernel(call *c, program *p, cl_kernel made) {
     k->object.on_death = on_death;
     k->argument_count = count;
     memcpy(k->name, name, sizeof k->name - 1);
+    clt_print(&k->full_name, "%s", name);
     signatures *all = p ? p->kernels : NULL;
     for (size_t i = 0; all && !k->signature && i < all->kernel_count; i++) {
         if (strcmp(all->kernels[i].name, name) != 0 || all->kernels[i].parameter_count != count)
@@ -96,12 +102,6 @@ static kernel *add_kernel(call *c, program *p, cl_kernel made) {
         k->signature = &all->kernels[i];
         k->owner = all;
         all->references++;
-    }
-    for (size_t i = 0; i < count; i++) {
-        k->arguments[i].reads =
-            PERHAPS; /* with no signature, a guess that it writes would be a blind one */
-        if (p && k->signature)
-            guess_use(clt_string(&p->source), name, &k->signature->parameters[i], &k->arguments[i]);
     }
     return k;
 }
@@ -164,7 +164,8 @@ static cl_int hook_clCreateKernelsInProgram(cl_program handle, cl_uint room, cl_
     return leave(&c, code);
 }
 
-static void store_argument(kernel *k, size_t index, argument given, cl_int code) {
+static void store_argument(kernel *k, size_t index, argument given, const void *bytes,
+                           cl_int code) {
     if (!k || index >= k->argument_count) return;
     argument *a = &k->arguments[index];
     if (code) {
@@ -174,7 +175,14 @@ static void store_argument(kernel *k, size_t index, argument given, cl_int code)
     }
     if (given.memory) pin_object(&given.memory->object);
     unpin_object((object *)a->memory);
-    *a = (argument){ARG_SET, given.memory, given.value, .reads = a->reads, .writes = a->writes};
+    given.bytes = a->bytes;
+    clt_truncate(&given.bytes, 0);
+    if (bytes)
+        clt_append(&given.bytes, bytes, given.size);
+    else
+        clt_text_free(&given.bytes);
+    given.state = given.bytes.failed ? ARG_REFUSED : ARG_SET;
+    *a = given;
 }
 
 static cl_kernel hook_clCloneKernel(cl_kernel handle, cl_int *code_out) {
@@ -187,7 +195,9 @@ static cl_kernel hook_clCloneKernel(cl_kernel handle, cl_int *code_out) {
     kernel *k = model ? add_kernel(&c, (program *)model->object.parent, made) : NULL;
     for (size_t i = 0; k && i < model->argument_count; i++)
         if (model->arguments[i].state == ARG_SET)
-            store_argument(k, i, model->arguments[i], CL_SUCCESS);
+            store_argument(k, i, model->arguments[i], model->arguments[i].bytes.data, CL_SUCCESS);
+    for (size_t i = 0; k && i < 2; i++)
+        clt_append(&k->exec_info[i], model->exec_info[i].data, model->exec_info[i].length);
     return leave_created(&c, KIND_KERNEL, made, code, code_out);
 }
 
@@ -195,7 +205,7 @@ static cl_int hook_clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, 
     call c;
     enter(&c, "clSetKernelArg");
     kernel *k = use(&c, handle, KIND_KERNEL);
-    argument given = {.state = ARG_SET};
+    argument given = {.size = size};
     if (k) {
         c.kernel = k->name;
         const cleat_parameter *p =
@@ -205,7 +215,7 @@ static cl_int hook_clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, 
     }
     cl_int code = FORWARD(&c, REAL(clSetKernelArg, handle, index, size, value));
     if (given.memory && !is_alive(&given.memory->object)) given.memory = NULL;
-    store_argument(k, index, given, code);
+    store_argument(k, index, given, value, code);
     return leave(&c, code);
 }
 
@@ -214,7 +224,8 @@ static cl_int hook_clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, con
     enter(&c, "clSetKernelArgSVMPointer");
     kernel *k = use(&c, handle, KIND_KERNEL);
     size_t offset = 0;
-    argument given = {.memory = use_svm(&c, address, &offset)};
+    argument given = {
+        .memory = use_svm(&c, address, &offset), .size = sizeof address, .is_svm = true};
     given.value = given.memory ? offset : 0; /* like an integer, it may keep the kernel to a part */
     const object *other = address && !given.memory ? find_object(address) : NULL;
     if (k) c.kernel = k->name;
@@ -225,7 +236,7 @@ static cl_int hook_clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, con
                    index),
             c.kernel);
     cl_int code = FORWARD(&c, REAL(clSetKernelArgSVMPointer, handle, index, address));
-    store_argument(k, index, given, code);
+    store_argument(k, index, given, &address, code);
     return leave(&c, code);
 }
 

@@ -1,60 +1,104 @@
 /* Launching kernels. */
 #include "check/hooks/memory.h"
+#include "check/twin/run.h"
+#include "check/twin/settings.h"
 
 #include <stdio.h>
 
-static void touch_argument(command *c, const kernel *k, size_t index) {
-    const argument *a = &k->arguments[index];
+/* The rewriter knows what a kernel does with an argument. Without it, only the flags give a guess.
+ */
+static touch use_of(const kernel *k, size_t index, const plan *known) {
     const cleat_parameter *p = k->signature ? &k->signature->parameters[index] : NULL;
-    memory *m = a->memory;
+    const planned_object *o = known ? object_of_parameter(known, index) : NULL;
+    cl_mem_flags flags = k->arguments[index].memory->flags;
+    touch t = {.parameter = p ? p->name : o ? o->name : NULL};
+    if (!o || o->uses & USE_ESCAPES) {
+        t.may_change = !(flags & CL_MEM_READ_ONLY) && !(p && p->is_const);
+        t.reads = flags & CL_MEM_WRITE_ONLY ? NEVER : PERHAPS;
+        t.writes = flags & CL_MEM_WRITE_ONLY ? PERHAPS : NEVER;
+    }
+    if (o && o->uses & USE_LOADS) t.reads = SURELY;
+    if (o && o->uses & USE_STORES) t.writes = SURELY, t.may_change = true;
+    return t;
+}
+
+static void touch_argument(command *c, const kernel *k, size_t index, const plan *known) {
+    memory *m = k->arguments[index].memory;
+    touch use = use_of(k, index, known);
     if (!is_alive(&m->object)) {
         /* A program may leave a released buffer in an argument that this launch does not use. */
         char role[NAME_SIZE];
-        snprintf(role, sizeof role, " in argument %zu (`%s`)", index, p ? p->name : "?");
-        if (a->reads || a->writes) refuse_released(&c->call, &m->object, role);
+        snprintf(role, sizeof role, " in argument %zu (`%s`)", index,
+                 use.parameter ? use.parameter : "?");
+        if (use.reads || use.writes) refuse_released(&c->call, &m->object, role);
         return;
     }
     require_same_context(&c->call, (object *)c->queue, &m->object);
-    bool may_change = !(m->flags & CL_MEM_READ_ONLY) && !(p && p->is_const);
-    likelihood writes = !may_change                                        ? NEVER
-                        : m->flags & CL_MEM_WRITE_ONLY && !a->writes && !p ? PERHAPS
-                                                                           : a->writes;
-    touch *t = add_touch(c, m, extent_of(0, m->size),
-                         m->flags & CL_MEM_WRITE_ONLY ? NEVER : a->reads, writes);
-    if (!t) return;
-    /* Flags and const are promises that drivers do not enforce. */
-    t->may_change = may_change || a->writes == SURELY;
-    t->parameter = p ? p->name : NULL;
+    touch *t = add_touch(c, m, extent_of(0, m->size), use.reads, use.writes);
+    if (t) t->may_change = use.may_change, t->parameter = use.parameter;
 }
 
-static const kernel *begin_launch(command *c, cl_kernel handle, launch_sizes sizes) {
-    const kernel *k = use(&c->call, handle, KIND_KERNEL);
-    state()->launches++;
-    if (!k) {
-        excuse_unwritten();
-        return NULL;
-    }
-    require_same_context(&c->call, (object *)c->queue, &k->object);
+static void describe_launch(command *c, const kernel *k, launch_sizes sizes, const twin *t) {
+    const plan *known = t && !t->plan.refusal ? &t->plan : NULL;
     past_access *self = &c->as_past;
-    c->call.kernel = k->name;
     self->is_kernel = true;
     snprintf(self->name, sizeof self->name, "kernel `%s`", k->name);
     for (size_t d = 0; sizes.offset && d < sizes.dimensions && d < 3; d++)
         self->has_offset |= sizes.offset[d] != 0;
+    if (known && known->features & WRITES_UNKNOWN_MEMORY) distrust_svm();
     for (size_t i = 0; i < k->argument_count; i++) {
         self->has_scalars |= k->arguments[i].value != 0;
         self->scalars = self->scalars * 31 + k->arguments[i].value;
-        if (k->arguments[i].memory) touch_argument(c, k, i);
+        if (k->arguments[i].memory) touch_argument(c, k, i, known);
     }
-    return k;
 }
 
-static cl_int end_launch(command *c, const kernel *k, launch_sizes sizes, cl_int code) {
-    if (!code)
-        check_launch_limits(c, k, sizes);
-    else if (!c->call.refusal)
-        explain_launch(c, k, sizes, code);
+static void tell_unchecked(const kernel *k, const text *why) {
+    text message = {0};
+    if (!is_selected(clt_string(&k->full_name)))
+        clt_print(&message, "the kernels that --kernel leaves out");
+    else if (!settings.rewriter)
+        clt_print(&message, "what kernels do inside: this cleat was built without libclang");
+    else
+        clt_print(&message, "kernel `%s`: %s", k->name,
+                  why->length ? why->data : "its queue or its program was made unseen");
+    if (settings.rules) send_once(RECORD_SKIPPED, clt_string(&message));
+    clt_text_free(&message);
+}
 
+static cl_int launch(command *c, cl_command_queue q, cl_kernel handle, launch_request request,
+                     bool is_task) {
+    const kernel *k = use(&c->call, handle, KIND_KERNEL);
+    launch_sizes s = request.sizes;
+    twin *t = NULL;
+    if (k) {
+        c->call.kernel = k->name;
+        require_same_context(&c->call, (object *)c->queue, &k->object);
+        if (c->queue && !c->call.refusal && !c->call.why.length)
+            t = twin_of(&c->call, k, c->queue,
+                        is_selected(clt_string(&k->full_name)) ? settings.rules : 0);
+        describe_launch(c, k, s, t);
+    } else {
+        excuse_unwritten();
+    }
+    before_enqueue(c);
+    text why = {0};
+    cl_int code = CL_SUCCESS;
+    if (!t || !t->rules || !launch_twin(c, k, t, &request, &why)) {
+        code = FORWARD(
+            &c->call,
+            is_task ? REAL(clEnqueueTask, q, handle, request.wait_count, request.waits, c->event)
+                    : REAL(clEnqueueNDRangeKernel, q, handle, s.dimensions, s.offset, s.global,
+                           s.local, request.wait_count, request.waits, c->event));
+        if (k && !code) tell_unchecked(k, &why);
+    }
+    clt_text_free(&why);
+    after_enqueue(c, code);
+    state()->launches += !code;
+    if (!code)
+        check_launch_limits(c, k, s);
+    else if (!c->call.refusal)
+        explain_launch(c, k, s, code);
     return end_command(c, code);
 }
 
@@ -62,19 +106,14 @@ static cl_int hook_clEnqueueNDRangeKernel(cl_command_queue q, cl_kernel handle, 
                                           const size_t *offset, const size_t *global,
                                           const size_t *local, WAITS) {
     BEGIN_COMMAND(clEnqueueNDRangeKernel);
-    launch_sizes sizes = {dimensions, offset, global, local};
-    const kernel *launched = begin_launch(&k, handle, sizes);
-    return end_launch(&k, launched, sizes,
-                      ENQUEUE(&k, REAL(clEnqueueNDRangeKernel, q, handle, dimensions, offset,
-                                       global, local, PASS_WAITS)));
+    return launch(&k, q, handle,
+                  (launch_request){{dimensions, offset, global, local}, wait_count, waits}, false);
 }
 
 static cl_int hook_clEnqueueTask(cl_command_queue q, cl_kernel handle, WAITS) {
     BEGIN_COMMAND(clEnqueueTask);
     static const size_t one = 1;
-    launch_sizes sizes = {1, NULL, &one, &one};
-    const kernel *launched = begin_launch(&k, handle, sizes);
-    return end_launch(&k, launched, sizes, ENQUEUE(&k, REAL(clEnqueueTask, q, handle, PASS_WAITS)));
+    return launch(&k, q, handle, (launch_request){{1, NULL, &one, &one}, wait_count, waits}, true);
 }
 
 static cl_int hook_clEnqueueNativeKernel(cl_command_queue q, void (*function)(void *), void *data,

@@ -2,6 +2,7 @@
 #include "check/hooks/memory.h"
 
 #include "base/sizes.h"
+#include "check/twin/store.h"
 
 #include <stdlib.h>
 
@@ -9,6 +10,8 @@ static void on_death(object *o) {
     memory *m = (memory *)o;
     remove_host_side(m);
     remove_mappings(m);
+    if (m->shadow) remove_block(m->shadow);
+    if (m->root == m && o->parent && o->context) count_program_memory(o->context, 0, m->size);
     free(m->history);
     m->history = NULL;
 }
@@ -31,6 +34,7 @@ memory *add_memory(call *c, object_kind kind, void *handle, object *parent, cl_m
         report(c, RULE_PORTABILITY, WARNING, "%s allocates %zu bytes, past the limit given of %zu",
                c->name, size, limit_of(LIMIT_ALLOCATION));
     }
+    if (!whole && m->object.context) count_program_memory(m->object.context, size, 0);
     return m;
 }
 

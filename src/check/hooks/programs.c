@@ -1,6 +1,8 @@
 /* Making and building programs. */
 #include "check/layer/quarantine.h"
 #include "check/rules/rules.h"
+#include "check/twin/recipe.h"
+#include "check/twin/twin.h"
 #include "diagnose/source.h"
 
 #include <string.h>
@@ -12,6 +14,8 @@ static void on_death(object *o) {
     clt_text_free(&p->source);
     clt_text_free(&p->options);
     clt_text_free(&p->causes);
+    clt_text_free(&p->recipe);
+    release_twins(p);
     clt_release_signatures(p->kernels);
     p->kernels = NULL;
 }
@@ -42,6 +46,7 @@ static cl_program hook_clCreateProgramWithSource(cl_context owner, cl_uint count
                                                  cl_int *code_out) {
     CREATE_IN_CONTEXT(clCreateProgramWithSource, count, strings, lengths);
     program *p = add_program(&c, x, made);
+    if (p) p->is_from_source = true;
     if (!count || !strings) breach(&c, "there are no strings");
     for (cl_uint i = 0; strings && i < count; i++) {
         if (!strings[i])
@@ -57,7 +62,8 @@ static cl_program hook_clCreateProgramWithBinary(cl_context owner, cl_uint count
                                                  const unsigned char **binaries, cl_int *statuses,
                                                  cl_int *code_out) {
     CREATE_IN_CONTEXT(clCreateProgramWithBinary, count, devices, lengths, binaries, statuses);
-    add_program(&c, x, made);
+    program *p = add_program(&c, x, made);
+    if (p && count && binaries && lengths && *binaries) recall_recipe(p, *binaries, *lengths);
     c.is_probe = code == CL_INVALID_BINARY; /* a stale cache: programs then build from source */
     return leave_created(&c, KIND_PROGRAM, made, code, code_out);
 }
@@ -100,6 +106,8 @@ static program *begin_build(call *c, const char *name, cl_program handle, cl_uin
     clt_release_signatures(p->kernels);
     p->kernels = NULL;
     p->was_asked = p->was_probed = false;
+    release_twins(p);
+    write_recipe(p, options);
     return p;
 }
 
@@ -111,6 +119,7 @@ static bool is_build_failure(cl_int code) {
 
 static cl_int end_build(call *c, program *p, const char *options, cl_int code) {
     if (p && is_build_failure(code)) report_build(c, p, p->object.handle, options, code);
+    if (p && !code) freeze_recipe(c, p);
     if (p && !code && p->failure)
         p->failure->excused = p->failure->count; /* a second try, with other options */
     if (p) p->failure_was_reported = code != CL_SUCCESS, p->failure = send_findings(c);
@@ -134,8 +143,13 @@ static cl_int hook_clCompileProgram(cl_program handle, cl_uint count, const cl_d
                                     build_callback *notify, void *user) {
     call c;
     program *p = begin_build(&c, "clCompileProgram", handle, count, devices, options);
-    for (cl_uint i = 0; headers && i < header_count; i++)
-        use(&c, headers[i], KIND_PROGRAM);
+    for (cl_uint i = 0; headers && i < header_count; i++) {
+        const program *header = use(&c, headers[i], KIND_PROGRAM);
+        if (p && p->is_from_source && header && names && names[i]) {
+            add_part(&p->recipe, RECIPE_HEADER_NAME, names[i]);
+            add_part(&p->recipe, RECIPE_HEADER, clt_string(&header->source));
+        }
+    }
     return end_build(&c, p, options,
                      FORWARD(&c, REAL(clCompileProgram, handle, count, devices, options,
                                       header_count, headers, names, notify, user)));
@@ -150,9 +164,15 @@ static cl_program hook_clLinkProgram(cl_context owner, cl_uint count, const cl_d
     context *x = use(&c, owner, KIND_CONTEXT);
     text source = {0},
          all_options = {0}; /* joined, they may still build, and so give the signatures */
+    text recipe = {0};
+    bool has_recipe = true;
+    if (options && !strstr(options, "-create-library"))
+        add_part(&recipe, RECIPE_LINK_OPTIONS, options);
     for (cl_uint i = 0; inputs && i < input_count; i++) {
         const program *input = use(&c, inputs[i], KIND_PROGRAM);
+        has_recipe &= input && input->recipe.length;
         if (!input) continue;
+        clt_append(&recipe, input->recipe.data, input->recipe.length);
         c.is_explained |= input->failure_was_reported;
         clt_print(&source, "%s\n", clt_string(&input->source));
         clt_print(&all_options, "%s ", clt_string(&input->options));
@@ -167,7 +187,9 @@ static cl_program hook_clLinkProgram(cl_context owner, cl_uint count, const cl_d
         p->device = count && devices ? *devices : NULL;
         clt_print(&p->source, "%s", clt_string(&source));
         clt_print(&p->options, "%s", clt_string(&all_options));
+        if (has_recipe) clt_append(&p->recipe, recipe.data, recipe.length);
     }
+    clt_text_free(&recipe);
     clt_text_free(&source);
     clt_text_free(&all_options);
     if (is_build_failure(code) && !c.is_explained) report_build(&c, p, made, options, code);

@@ -1,6 +1,7 @@
 /* The clGet...Info calls. */
 #include "check/layer/command.h"
 #include "check/layer/quarantine.h"
+#include "check/twin/recipe.h"
 
 static void *begin_query(call *c, const char *name, const void *handle, object_kind kind,
                          cl_uint what) {
@@ -53,18 +54,17 @@ QUERY(clGetCommandQueueInfo, cl_command_queue, KIND_QUEUE)
 QUERY(clGetMemObjectInfo, cl_mem, KIND_MEMORY)
 QUERY(clGetImageInfo, cl_mem, KIND_MEMORY)
 QUERY(clGetSamplerInfo, cl_sampler, KIND_SAMPLER)
-QUERY(clGetProgramInfo, cl_program, KIND_PROGRAM)
+
 QUERY(clGetKernelInfo, cl_kernel, KIND_KERNEL)
 QUERY_OF_PAIR(clGetProgramBuildInfo, cl_program, cl_device_id, KIND_PROGRAM)
 QUERY_OF_PAIR(clGetKernelWorkGroupInfo, cl_kernel, cl_device_id, KIND_KERNEL)
 QUERY_OF_PAIR(clGetKernelArgInfo, cl_kernel, cl_uint, KIND_KERNEL)
 
-/* A command that has started shows that all before it is complete. */
-static void learn_from_state(call *c, const event *e, cl_int state) {
-    if (state > CL_RUNNING) return;
-    vector_clock complete = e->clock;
-    if (state == CL_RUNNING && e->stamp.position) complete.reached[e->stamp.chain]--;
-    learn(c, &complete);
+static cl_int hook_clGetProgramInfo(cl_program handle, QUERY_PARAMETERS) {
+    ASK(clGetProgramInfo, KIND_PROGRAM, handle);
+    if (!code && record && answer && what == CL_PROGRAM_BINARIES)
+        remember_binaries(record, answer, room / sizeof(void *));
+    return end_query(&c, code, what, room, needed);
 }
 
 static cl_int hook_clGetEventInfo(cl_event handle, QUERY_PARAMETERS) {

@@ -1,6 +1,8 @@
 /* Shared virtual memory. */
 #include "check/hooks/svm.h"
 
+#include "base/sizes.h"
+
 static memory *allocations;
 
 memory *use_svm(call *c, const void *address, size_t *offset) {
@@ -129,9 +131,15 @@ static cl_int hook_clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info wha
                                        const void *value) {
     call c;
     enter(&c, "clSetKernelExecInfo");
-    use(&c, handle, KIND_KERNEL);
+    kernel *k = use(&c, handle, KIND_KERNEL);
     distrust_svm();
-    return leave(&c, FORWARD(&c, REAL(clSetKernelExecInfo, handle, what, size, value)));
+    cl_int code = FORWARD(&c, REAL(clSetKernelExecInfo, handle, what, size, value));
+    size_t which = what - CL_KERNEL_EXEC_INFO_SVM_PTRS;
+    if (!code && k && value && which < COUNT_OF(k->exec_info)) {
+        clt_truncate(&k->exec_info[which], 0);
+        clt_append(&k->exec_info[which], value, size);
+    }
+    return leave(&c, code);
 }
 
 void hook_svm(cl_icd_dispatch *table) {

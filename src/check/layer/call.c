@@ -50,7 +50,7 @@ tally *send_findings(call *c) {
 }
 
 void enter_callback(call *c) {
-    *c = (call){.name = "a callback", .is_query = true};
+    *c = (call){.name = "a callback", .is_query = true, .is_callback = true};
     lock_layer();
     c->ordinal = state()->calls;
     watches_enter(c);
@@ -60,7 +60,7 @@ void enter_callback(call *c) {
 static void begin(call *c, const char *name, trace *t) {
     enter_callback(c);
     c->name = name;
-    c->is_query = false;
+    c->is_query = c->is_callback = false;
     c->site = t ? site_of(t) : NULL;
     process_state *s = state();
     c->ordinal = ++s->calls;

@@ -28,7 +28,7 @@ typedef struct {
     bool is_probe;      /* a failure is an answer, not a fault */
     bool is_lenient;    /* `why` may explain a failure, but is no sure fault without one */
     bool is_mistake;    /* a failure is one even if a second try succeeds */
-    bool is_query;
+    bool is_query, is_callback;
     finding *findings;
     object *pins[MOST_PINS];
     size_t pin_count;

@@ -112,6 +112,14 @@ void send_message(field kind, const char *message) {
     send_record(&record);
 }
 
+void send_once(field kind, const char *message) {
+    static uint64_t recent[1024];
+    uint64_t hash = clt_hash(HASH_SEED + generation, message, strlen(message));
+    uint64_t *slot = &recent[hash % (sizeof recent / sizeof *recent)];
+    if (*slot != hash) send_message(kind, message);
+    *slot = hash;
+}
+
 size_t limit_of(limit which) {
     return limits[which];
 }

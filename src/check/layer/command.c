@@ -1,6 +1,6 @@
 #include "check/layer/command.h"
 
-#include "check/rules/rules.h"
+#include "check/twin/run.h"
 
 #include <stdio.h>
 
@@ -36,6 +36,7 @@ void begin_command(command *k, const char *name, cl_command_queue q, cl_uint wai
     k->clock = *known_complete();
     k->clock.gate = 0;
     k->event = event_out;
+    k->run = NULL;
     k->blocks = k->follows_all = k->is_barrier = k->is_map = k->is_unmap = false;
     k->touch_count = k->host_count = 0;
     k->as_past = (past_access){.site = k->call.site, .queue = q};
@@ -149,6 +150,7 @@ cl_int after_enqueue(command *k, cl_int code) {
 }
 
 cl_int end_command(command *k, cl_int code) {
+    if (k->run) add_run(k);
     if (!code && k->blocks) learn(&k->call, &k->clock);
     while (k->touch_count)
         unpin_object(&k->touches[--k->touch_count].memory->object);
@@ -161,4 +163,12 @@ void learn(call *c, const vector_clock *complete) {
     complete_transfers(c);
     complete_host_sides();
     complete_mappings();
+    collect_runs(c);
+}
+
+void learn_from_state(call *c, const event *e, cl_int state) {
+    if (state > CL_RUNNING) return;
+    vector_clock complete = e->clock;
+    if (state == CL_RUNNING && e->stamp.position) complete.reached[e->stamp.chain]--;
+    learn(c, &complete);
 }

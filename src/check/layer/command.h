@@ -28,6 +28,7 @@ typedef struct {
     size_t touch_count;
     host_span hosts[2];
     size_t host_count;
+    struct run *run;     /* if a twin was launched */
     past_access as_past; /* how later commands will know it; the rules fill in the rest */
 } command;
 
@@ -68,5 +69,8 @@ cl_int end_command(command *k, cl_int code);
 
 /* The program now knows that all this is complete. */
 void learn(call *c, const vector_clock *complete);
+
+/* A command that has started shows that all before it is complete. */
+void learn_from_state(call *c, const event *e, cl_int state);
 
 #endif

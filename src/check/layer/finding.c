@@ -64,14 +64,26 @@ static tally *send_new(const finding *f, uint64_t ordinal) {
     return t;
 }
 
-tally *send_finding(finding *f, uint64_t ordinal) {
-    uint64_t key = (f->kind ^ (f->site ? f->site->hash : 0)) + channel_generation();
+static uint64_t key_of(const finding *f) {
+    return (f->kind ^ (f->site ? f->site->hash : 0)) + channel_generation();
+}
+
+static size_t slot_of(uint64_t key) {
     size_t slot = key % SEEN_SLOTS;
     while (seen[slot].tally && seen[slot].key != key)
         slot = (slot + 1) % SEEN_SLOTS;
-    tally *t = seen[slot].tally ? seen[slot].tally : send_new(f, ordinal);
-    if (tally_number(t)) seen[slot].key = key, seen[slot].tally = t;
-    t->count++;
+    return slot;
+}
+
+bool was_sent(const finding *f) {
+    return seen[slot_of(key_of(f))].tally;
+}
+
+tally *send_finding(finding *f, uint64_t ordinal) {
+    size_t slot = slot_of(key_of(f));
+    tally *t = seen[slot].tally ? seen[slot].tally : send_new(f, f->ordinal ? f->ordinal : ordinal);
+    if (tally_number(t)) seen[slot].key = key_of(f), seen[slot].tally = t;
+    t->count += 1 + f->repeats;
     clt_text_free(&f->fields);
     free(f);
     return t;

@@ -6,8 +6,10 @@
 
 typedef struct finding {
     struct finding *next;
-    site *site;    /* default: that of the call */
-    uint64_t kind; /* with the site, what makes two findings the same */
+    site *site;       /* default: that of the call */
+    uint64_t kind;    /* with the site, what makes two findings the same */
+    uint64_t repeats; /* times that it happened, beyond the first */
+    uint64_t ordinal; /* default: that of the call */
     text fields;
 } finding;
 
@@ -20,7 +22,10 @@ finding *in_kernel(finding *f, const char *name);
 finding *with_hint(finding *f, const char *hint);
 finding *with_related(finding *f, site *s, const char *what);
 
-/* Frees it. Returns its tally, which it has raised by one. */
+/* Whether one like it has gone before, so that its fields no longer matter. It needs its site. */
+bool was_sent(const finding *f);
+
+/* Frees it. Returns its tally, which it has raised. */
 tally *send_finding(finding *f, uint64_t ordinal);
 
 /* Raises the tally of something that the program still owes, such as a release, and returns it. The

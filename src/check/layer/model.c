@@ -1,6 +1,7 @@
 #include "check/layer/model.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { BUCKETS = 1 << 16, REMEMBERED_DEAD = 4096, MOST_TABLES = 16 };
 
@@ -45,6 +46,12 @@ static void note_table(const void *handle) {
     while (i < MOST_TABLES - 1 && tables[i] && tables[i] != table)
         i++;
     tables[i] = table;
+}
+
+void *handle_given(const argument *a) {
+    void *handle = NULL;
+    if (a->bytes.length == sizeof handle) memcpy(&handle, a->bytes.data, sizeof handle);
+    return handle;
 }
 
 void pin_object(object *o) {

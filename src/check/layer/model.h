@@ -46,6 +46,8 @@ typedef struct context {
     cleat_device_info info;
     uint64_t max_allocation; /* the largest of any of its devices */
     size_t least_alignment;  /* of sub-buffers; the smallest of any */
+    size_t program_bytes;    /* in its buffers */
+    struct store *stores;
 } context;
 
 typedef struct {
@@ -74,6 +76,7 @@ typedef struct {
     extent bytes;
     likelihood reads, writes;
     bool may_change; /* for all that is known; `writes` is the best guess */
+    bool is_tracked; /* a twin marks the bytes that it writes */
     const char *parameter;
 } touch;
 
@@ -124,6 +127,9 @@ typedef struct memory {
     struct memory *root;
 
     extent written[WRITTEN_RANGES];
+    extent filled[WRITTEN_RANGES]; /* the same, without what twins wrote */
+    bool has_new_fill;             /* that the shadow lacks */
+    struct block *shadow;
     past_access *history; /* HISTORY of them, made when first needed */
     size_t history_count;
     mapping *mappings;
@@ -136,21 +142,30 @@ typedef struct {
     cl_device_id device; /* the first that it was built for, if the build named any */
     text source, options;
     text causes; /* what was seen in its strings that could break a build */
+    text recipe;
+    struct twin *twins;
     signatures *kernels;
     tally *failure; /* of its latest build */
-    bool was_asked, was_probed, failure_was_reported;
+    bool is_from_source, was_asked, was_probed, failure_was_reported;
 } program;
 
 typedef struct {
     enum { ARG_UNSET, ARG_REFUSED, ARG_SET } state;
     memory *memory; /* pinned */
-    uint64_t value; /* a hash, for an integer */
-    likelihood reads, writes;
+    uint64_t value; /* a hash, for an integer; the offset, for an SVM pointer */
+    text bytes;     /* as given; none for local memory */
+    size_t size;
+    bool is_svm;
 } argument;
+
+/* The cl_mem, sampler or SVM pointer in it. */
+void *handle_given(const argument *a);
 
 typedef struct {
     object object;
     char name[NAME_SIZE - 16];
+    text full_name;
+    text exec_info[2]; /* from CL_KERNEL_EXEC_INFO_SVM_PTRS on */
     signatures *owner;
     const signature *signature; /* NULL if it is not known */
     size_t argument_count;

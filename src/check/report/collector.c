@@ -110,6 +110,39 @@ static void set_text(json_t *object, const char *key, const char *value) {
     if (*value) json_object_set_new(object, key, printable(value));
 }
 
+static void add_to_kernel(json_t *kernel, field which, const char *value) {
+    if (which == FIELD_EXCERPT) set_text(kernel, "source", value);
+    if (which == FIELD_WORK_ITEM) {
+        json_t *item = json_array();
+        while (*value && json_array_size(item) < 3)
+            json_array_append_new(item, json_integer((json_int_t)take_number(&value)));
+        json_object_set_new(kernel, "work_item", item);
+        json_object_set_new(kernel, "dimensions", json_integer((json_int_t)take_number(&value)));
+    }
+    if (which != FIELD_KERNEL_PLACE) return;
+    size_t line = take_number(&value), column = take_number(&value);
+    set_text(kernel, "file", value);
+    if (line) json_object_set_new(kernel, "line", json_integer((json_int_t)line));
+    if (column) json_object_set_new(kernel, "column", json_integer((json_int_t)column));
+}
+
+/* The finding's own place in the kernel, and any other, which goes first among the related ones. */
+static void add_kernel_places(const record *r, json_t *finding) {
+    json_t *own = json_object(), *kernel = own;
+    set_text(own, "name", field_of(r, FIELD_KERNEL));
+    for (const char *at = r->begin; at < r->end; at = next_field(at)) {
+        add_to_kernel(kernel, (field)*at, at + (*at != '\0'));
+        if (*at != FIELD_OTHER) continue;
+        if (!json_object_get(finding, "related"))
+            json_object_set_new(finding, "related", json_array());
+        set_text(kernel = json_object(), "name", field_of(r, FIELD_KERNEL));
+        json_array_insert_new(json_object_get(finding, "related"), 0,
+                              json_pack("{so so}", "what", printable(at + 1), "kernel", kernel));
+    }
+    if (json_object_size(own)) json_object_set(finding, "kernel", own);
+    json_decref(own);
+}
+
 static json_t *finding_of(collector *c, const record *r) {
     json_t *finding =
         json_pack("{ss ss}", "rule", rule_infos[number_of(r, FIELD_RULE) % RULE_COUNT].id,
@@ -118,15 +151,7 @@ static json_t *finding_of(collector *c, const record *r) {
     set_text(finding, "hint", field_of(r, FIELD_HINT));
     json_object_set_new(finding, "count", json_integer(1));
     add_places(c, r, finding);
-    json_t *kernel = json_object();
-    set_text(kernel, "name", field_of(r, FIELD_KERNEL));
-    const char *place = field_of(r, FIELD_KERNEL_PLACE);
-    size_t line = take_number(&place), column = take_number(&place);
-    set_text(kernel, "file", place);
-    if (line) json_object_set_new(kernel, "line", json_integer((json_int_t)line));
-    if (column) json_object_set_new(kernel, "column", json_integer((json_int_t)column));
-    if (json_object_size(kernel)) json_object_set(finding, "kernel", kernel);
-    json_decref(kernel);
+    add_kernel_places(r, finding);
     set_text(finding, "log", field_of(r, FIELD_LOG));
     return finding;
 }
@@ -251,6 +276,9 @@ static void add_process(const folder_entry *entry, void *context) {
         return;
     c->results.calls += s.calls;
     c->results.launches += s.launches;
+    c->results.checked += s.checked - min_size(s.uncollected, s.checked);
+    if (s.uncollected)
+        add_once(c->results.skipped, "some launches: the program ended without waiting for them");
     if (s.lost_records)
         add_once(c->results.skipped,
                  "some findings: they could not be written to the temporary folder");
@@ -314,8 +342,6 @@ void finish_collecting(collector *c) {
     }
     add_leftovers(c, first_leftover, leftovers);
     clt_list_folder(c->folder, add_process, c);
-    if (c->results.launches)
-        add_once(c->results.skipped, "what kernels do inside: only the host's calls are checked");
 }
 
 void open_collector(collector *c) {

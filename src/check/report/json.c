@@ -11,12 +11,13 @@ void write_json(const results *r, FILE *to) {
     size_t i;
     const json_t *finding;
     json_array_foreach(r->findings, i, finding) write_line(finding, to);
-    json_t *summary = json_pack(
-        "{s{si sI sI sI sI sI sI si sO sO sO*}}", "summary", "version", FORMAT_VERSION, "errors",
-        (json_int_t)r->counts[ERROR], "warnings", (json_int_t)r->counts[WARNING], "notes",
-        (json_int_t)r->counts[NOTE], "suppressed", (json_int_t)r->suppressed, "calls",
-        (json_int_t)r->calls, "launches", (json_int_t)r->launches, "checked", 0, "devices",
-        r->devices, "skipped", r->skipped, "last_call", r->last_call);
+    json_t *summary =
+        json_pack("{s{si sI sI sI sI sI sI sI sO sO sO*}}", "summary", "version", FORMAT_VERSION,
+                  "errors", (json_int_t)r->counts[ERROR], "warnings",
+                  (json_int_t)r->counts[WARNING], "notes", (json_int_t)r->counts[NOTE],
+                  "suppressed", (json_int_t)r->suppressed, "calls", (json_int_t)r->calls,
+                  "launches", (json_int_t)r->launches, "checked", (json_int_t)r->checked, "devices",
+                  r->devices, "skipped", r->skipped, "last_call", r->last_call);
     write_line(summary, to);
     json_decref(summary);
 }

@@ -14,6 +14,7 @@
 
 #define LAYER "libcleat-layer.so"
 #define HEAP_SHIM "libcleat-heap.so"
+#define REWRITER "cleat-rewrite"
 
 /* Appends the path of a helper library. Loaders cut their lists at colons and spaces, so one whose
  * path has either is reached through a link in the session's folder. */
@@ -47,11 +48,60 @@ static void prepend(const char *variable, const char *value) {
     clt_text_free(&list);
 }
 
-static bool set_environment(const char *folder, const size_t limits[LIMIT_COUNT], text *why) {
+static void set_or_clear(const char *variable, const char *value) {
+    if (value && *value)
+        setenv(variable, value, 1);
+    else
+        unsetenv(variable);
+}
+
+static void set_number(const char *variable, size_t value) {
+    char digits[32];
+    snprintf(digits, sizeof digits, "%zu", value);
+    setenv(variable, digits, 1);
+}
+
+/* Without a cache that lasts, twins are still shared between the processes of this run. */
+static void set_cache(const char *folder) {
+    text cache = {0};
+    const char *chosen = clt_env("CLEAT_CACHE");
+    if (chosen && strcmp(chosen, "off") != 0) clt_print(&cache, "%s/check", chosen);
+    if (!chosen && clt_user_cache_folder(&cache)) clt_print(&cache, "/cleat/check");
+    char *lasting =
+        cache.length && !clt_make_folders(cache.data) ? clt_real_path(cache.data) : NULL;
+    clt_truncate(&cache, 0);
+    clt_print(&cache, "%s%s", lasting ? lasting : folder, lasting ? "" : "/cache");
+    setenv(CACHE_VARIABLE, clt_string(&cache), 1);
+    free(lasting);
+    clt_text_free(&cache);
+}
+
+static bool set_twin_environment(const char *folder, const check_options *options, text *why) {
+    int error = options->keep ? clt_make_folders(options->keep) : 0;
+    if (!error && options->keep) error = clt_check_folder(options->keep, false);
+    if (error)
+        return !clt_fault(why, "cannot keep sources in %s: %s", options->keep, strerror(error));
+    text rewriter = {0}, absence = {0};
+    char *keep = options->keep ? clt_real_path(options->keep) : NULL;
+    set_or_clear(REWRITER_VARIABLE,
+                 find_helper(REWRITER, folder, &rewriter, &absence) ? rewriter.data : NULL);
+    set_or_clear(KEEP_VARIABLE, keep);
+    set_or_clear(KERNELS_VARIABLE, options->kernels.data);
+    set_number(RULES_VARIABLE, options->rules);
+    set_number(BUDGET_VARIABLE, options->budget);
+    set_cache(folder);
+    free(keep);
+    clt_text_free(&rewriter);
+    clt_text_free(&absence);
+    return true;
+}
+
+static bool set_environment(const char *folder, const check_options *options, text *why) {
     text layer = {0}, shim = {0}, numbers = {0};
-    if (find_helper(LAYER, folder, &layer, why) && find_helper(HEAP_SHIM, folder, &shim, why)) {
+    if (set_twin_environment(folder, options, why) && find_helper(LAYER, folder, &layer, why) &&
+        find_helper(HEAP_SHIM, folder, &shim, why)) {
         for (size_t i = 0; i < LIMIT_COUNT; i++)
-            clt_print(&numbers, "%zu,", limits[i]);
+            clt_print(&numbers, "%zu,", options->limits[i]);
         setenv(FOLDER_VARIABLE, folder, 1);
         setenv(LIMITS_VARIABLE, clt_string(&numbers), 1);
         prepend("OPENCL_LAYERS", layer.data);
@@ -60,7 +110,7 @@ static bool set_environment(const char *folder, const size_t limits[LIMIT_COUNT]
         prepend("LD_PRELOAD", shim.data);
         prepend("ASAN_OPTIONS",
                 "verify_asan_link_order=0"); /* the shim forwards to its allocator */
-        /* A program from a cached binary has no source to learn its signatures from. */
+        /* A binary that was cached earlier has no source to make twins or signatures from. */
         setenv("CLEAT_CACHE", "off", 1);
         setenv("PYOPENCL_NO_CACHE", "1", 1);
         setenv("OPENCV_OPENCL_CACHE_ENABLE", "0", 1);
@@ -114,13 +164,7 @@ static bool spawn_and_wait(char **argv, collector *c, ending *end, text *why) {
     return true;
 }
 
-static void remove_entry(const folder_entry *entry, void *unused) {
-    (void)unused;
-    remove(entry->path);
-}
-
-bool run_checked(char **argv, const size_t limits[LIMIT_COUNT], collector *c, ending *end,
-                 text *why) {
+bool run_checked(char **argv, const check_options *options, collector *c, ending *end, text *why) {
     /* The program's own temporary folder may be the very thing that is wrong. */
     const char *base = clt_env("TMPDIR");
     if (!base || *base != '/' || strpbrk(base, ": ") || clt_check_folder(base, false))
@@ -136,10 +180,9 @@ bool run_checked(char **argv, const size_t limits[LIMIT_COUNT], collector *c, en
     if (!empty || fclose(empty) != 0)
         clt_print(why, "cannot make a temporary folder in %s: %s", base, strerror(errno));
     c->folder = clt_string(&folder);
-    bool ran = !why->length && set_environment(c->folder, limits, why) &&
+    bool ran = !why->length && set_environment(c->folder, options, why) &&
                spawn_and_wait(argv, c, end, why);
-    clt_list_folder(c->folder, remove_entry, NULL);
-    rmdir(c->folder);
+    clt_remove_folder(c->folder);
     c->folder = NULL;
     clt_text_free(&folder);
     clt_text_free(&log);

@@ -9,9 +9,16 @@ typedef struct {
     int signal; /* that killed it, or 0 */
 } ending;
 
+typedef struct {
+    size_t limits[LIMIT_COUNT];
+    unsigned rules; /* of KERNEL_RULES */
+    size_t budget;
+    text kernels; /* patterns, with commas between */
+    const char *keep;
+} check_options;
+
 /* Returns false, with the reason in `why`, if the program could not be started. Otherwise it has
  * ended, and the collector, which must be open, has its results. */
-bool run_checked(char **argv, const size_t limits[LIMIT_COUNT], collector *c, ending *end,
-                 text *why);
+bool run_checked(char **argv, const check_options *options, collector *c, ending *end, text *why);
 
 #endif

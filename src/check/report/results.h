@@ -22,7 +22,7 @@ rule rule_named(const char *id, text *why);
 typedef struct {
     json_t *findings, *devices, *skipped; /* arrays */
     json_t *last_call;                    /* of a process that did not exit; else NULL */
-    uint64_t calls, launches, counts[3], suppressed;
+    uint64_t calls, launches, checked, counts[3], suppressed;
 } results;
 
 /* A JSON string of any bytes: control codes but the line end, and invalid UTF-8, become \xNN. */

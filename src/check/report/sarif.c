@@ -42,12 +42,19 @@ static json_t *location_of(const json_t *host) {
                      "region", line ? json_pack("{sI}", "startLine", line) : NULL);
 }
 
+/* In the kernel, if its file is known. */
+static json_t *place_of(const json_t *entry) {
+    const json_t *kernel = json_object_get(entry, "kernel");
+    bool has_file = *string_in(kernel, "file") && integer_in(kernel, "line");
+    return location_of(has_file ? kernel : json_object_get(entry, "host"));
+}
+
 static json_t *result_of(const json_t *finding) {
     json_t *related = json_array();
     size_t i;
     const json_t *entry;
     json_array_foreach(json_object_get(finding, "related"), i, entry) {
-        json_t *location = location_of(json_object_get(entry, "host"));
+        json_t *location = place_of(entry);
         json_object_set_new(location, "message", message_of(string_in(entry, "what")));
         json_object_set_new(location, "id", json_integer((json_int_t)i));
         json_array_append_new(related, location);
@@ -58,8 +65,8 @@ static json_t *result_of(const json_t *finding) {
     json_t *result =
         json_pack("{ss ss so s[o] so sI}", "ruleId", string_in(finding, "rule"), "level",
                   string_in(finding, "severity"), "message", message_of(clt_string(&words)),
-                  "locations", location_of(json_object_get(finding, "host")), "relatedLocations",
-                  related, "occurrenceCount", integer_in(finding, "count"));
+                  "locations", place_of(finding), "relatedLocations", related, "occurrenceCount",
+                  integer_in(finding, "count"));
     clt_text_free(&words);
     return result;
 }

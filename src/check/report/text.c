@@ -38,6 +38,20 @@ static void print_indented(const char *lines, const char *first, const char *res
     }
 }
 
+/* "kernel.cl:9, work-item (3,0)", and the line under it. */
+static void print_kernel_place(const json_t *kernel, const char *before, FILE *to) {
+    const char *file = string_in(kernel, "file");
+    const json_t *item = json_object_get(kernel, "work_item");
+    fprintf(to, "  %s%s%s:%lld", before, *before ? " is at " : "",
+            *file ? relative_path(file) : "<source>", integer_in(kernel, "line"));
+    size_t shown = (size_t)integer_in(kernel, "dimensions");
+    for (size_t i = 0; i < shown; i++)
+        fprintf(to, "%s%lld", i ? "," : ", work-item (",
+                json_integer_value(json_array_get(item, i)));
+    fputs(shown ? ")\n" : "\n", to);
+    print_indented(string_in(kernel, "source"), "      ", "      ", to);
+}
+
 void print_finding(const json_t *finding, bool in_colour, FILE *to) {
     static const char *const colours[] = {
         [NOTE] = "\033[1;36m", [WARNING] = "\033[1;35m", [ERROR] = "\033[1;31m"};
@@ -45,14 +59,24 @@ void print_finding(const json_t *finding, bool in_colour, FILE *to) {
             string_in(finding, "severity"), string_in(finding, "rule"), in_colour ? "\033[0m" : "");
     print_indented(string_in(finding, "message"), "", "  ", to);
     const json_t *host = json_object_get(finding, "host"), *related;
-    if (host) {
-        fputs("  ", to);
-        print_place(host, to);
-        print_source(host, to);
-    }
-    print_indented(string_in(finding, "log"), "  | ", "  | ", to);
+    bool is_inside = *string_in(json_object_get(finding, "kernel"), "source");
+    if (is_inside) print_kernel_place(json_object_get(finding, "kernel"), "", to);
     size_t i;
     json_array_foreach(json_object_get(finding, "related"), i, related) {
+        const json_t *kernel = json_object_get(related, "kernel");
+        if (kernel) print_kernel_place(kernel, string_in(related, "what"), to);
+    }
+    if (host) {
+        fputs(is_inside ? "  it was launched at " : "  ", to);
+        print_place(host, to);
+        if (is_inside)
+            fputc('\n', to);
+        else
+            print_source(host, to);
+    }
+    print_indented(string_in(finding, "log"), "  | ", "  | ", to);
+    json_array_foreach(json_object_get(finding, "related"), i, related) {
+        if (!json_object_get(related, "host")) continue;
         fprintf(to, "  %s at ", string_in(related, "what"));
         print_place(json_object_get(related, "host"), to);
         fputc('\n', to);
@@ -70,8 +94,8 @@ void print_summary(const results *r, FILE *to) {
     fprintf(to, "cleat: %" PRIu64 " error%s, %" PRIu64 " warning%s", r->counts[ERROR],
             clt_plural(r->counts[ERROR]), r->counts[WARNING], clt_plural(r->counts[WARNING]));
     if (r->suppressed) fprintf(to, ", %" PRIu64 " suppressed", r->suppressed);
-    fprintf(to, "; %" PRIu64 " call%s, %" PRIu64 " launch%s", r->calls, clt_plural(r->calls),
-            r->launches, r->launches == 1 ? "" : "es");
+    fprintf(to, "; %" PRIu64 " call%s, %" PRIu64 " of %" PRIu64 " launch%s checked", r->calls,
+            clt_plural(r->calls), r->checked, r->launches, r->launches == 1 ? "" : "es");
     json_array_foreach(r->devices, i, entry)
         fprintf(to, "%s %s", i ? "," : " on", json_string_value(entry));
     fputc('\n', to);

@@ -42,13 +42,12 @@ bool check_races(command *k);
 void track_writes(command *k, bool judge);
 void mark_written(memory *root, extent bytes);
 void excuse_unwritten(void); /* a kernel whose outputs are not known has run, or has failed to */
+bool is_unwritten_excused(void);
+bool is_filled(const memory *root); /* all of it may have been written, leaving twins aside */
 
 /* arguments.c */
 void check_argument(call *c, kernel *k, cl_uint index, size_t size, const void *value,
                     argument *result);
-
-/* parameter_use.c: what a kernel's text suggests that it does with a pointer. */
-void guess_use(const char *source, const char *kernel_name, const cleat_parameter *p, argument *a);
 
 /* launch.c */
 typedef struct {

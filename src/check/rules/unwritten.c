@@ -8,19 +8,37 @@ void excuse_unwritten(void) {
     is_excused = true;
 }
 
+bool is_unwritten_excused(void) {
+    return is_excused;
+}
+
 static size_t gap_between(extent a, extent b) {
     return a.begin > b.end ? a.begin - b.end : b.begin > a.end ? b.begin - a.end : 0;
 }
 
-void mark_written(memory *root, extent bytes) {
-    extent *nearest = root->written, *end = root->written + WRITTEN_RANGES, *e = root->written;
+static void add_range(extent *ranges, extent bytes) {
+    extent *nearest = ranges, *end = ranges + WRITTEN_RANGES, *e = ranges;
     for (; e < end && e->end; e++)
         if (gap_between(*e, bytes) < gap_between(*nearest, bytes)) nearest = e;
-    if (e < end && (e == root->written || gap_between(*nearest, bytes)))
+    if (e < end && (e == ranges || gap_between(*nearest, bytes)))
         *e = bytes;
     else
         *nearest =
             (extent){min_size(nearest->begin, bytes.begin), max_size(nearest->end, bytes.end), 0};
+}
+
+bool is_filled(const memory *root) {
+    size_t reached = 0;
+    for (size_t pass = 0; pass < WRITTEN_RANGES && reached < root->size; pass++)
+        for (const extent *e = root->filled; e < root->filled + WRITTEN_RANGES; e++)
+            if (e->begin <= reached) reached = max_size(reached, e->end);
+    return reached >= root->size;
+}
+
+void mark_written(memory *root, extent bytes) {
+    add_range(root->written, bytes);
+    add_range(root->filled, bytes);
+    root->has_new_fill = true;
 }
 
 static bool any_written(const memory *m, extent bytes) {
@@ -47,5 +65,8 @@ void track_writes(command *k, bool judge) {
                   "is it the buffer that the kernel was given as its output?");
     }
     for (const touch *t = k->touches; t < end; t++)
-        if (t->may_change) mark_written(t->memory, t->bytes);
+        if (t->may_change && t->is_tracked)
+            add_range(t->memory->written, t->bytes);
+        else if (t->may_change)
+            mark_written(t->memory, t->bytes);
 }

@@ -1,0 +1,100 @@
+/* What a twin kernel and the layer both read. This file is C and OpenCL C. */
+#ifndef CLEAT_CHECK_DEVICE_LAYOUT_H
+#define CLEAT_CHECK_DEVICE_LAYOUT_H
+
+#ifdef CK_ON_DEVICE
+typedef uint ck_u32;
+typedef ulong ck_u64;
+#else
+#include <stdint.h>
+typedef uint32_t ck_u32;
+typedef uint64_t ck_u64;
+#endif
+
+/* The flags of an object: a buffer, an array, an image or a sampler. */
+enum {
+    CK_NO_READ = 1 << 0,
+    CK_NO_WRITE = 1 << 1,
+    CK_GLOBAL = 1 << 2,
+    CK_LOCAL = 1 << 3,
+    CK_CONSTANT = 1 << 4,
+    CK_TRACKED = 1 << 5,    /* a shadow says which bytes are written */
+    CK_WATCHED = 1 << 6,    /* a shadow says who touched each granule */
+    CK_NEVER_READ = 1 << 7, /* so that shadow has one word for a granule, and not two */
+    CK_DECLARED = 1 << 8,   /* the compiler places it, so alignment counts from its start */
+    CK_GUESSED = 1 << 9,    /* found from the value of a pointer that came out of memory */
+    CK_LOOSE = 1 << 10,     /* and the pointer was not inside it */
+    CK_OPEN = 1 << 11,      /* and may be to memory that is not known */
+    CK_UNCLAMPED = 1 << 12, /* a sampler with CLK_ADDRESS_NONE */
+    CK_NORMALIZED = 1 << 13
+};
+
+/* A twin has these parameters after the kernel's own: the report, the arena for race shadows, the
+ * shadow of local memory, a ck_launch, and then for each object a ck_argument and, if it is a
+ * buffer, its shadow of written bytes. */
+typedef struct {
+    ck_u32 generation, item_bits;
+    ck_u32 local_bytes; /* of shadow, for one group */
+    ck_u32 groups;      /* that have such a shadow, where it is in global memory */
+} ck_launch;
+
+typedef struct {
+    ck_u64 size, before;   /* `before`: how far into the object the argument points */
+    ck_u64 written, races; /* offsets into the shadows */
+    ck_u64 watched;        /* how many of its bytes the race shadow covers */
+    ck_u32 flags, shift;   /* a granule has 1 << shift bytes */
+} ck_argument;
+
+/* Each says what a fault's `a` and `b` hold. */
+enum {
+    CK_OUTSIDE = 1, /* the offset, and the object's size */
+    CK_SUBSCRIPT,   /* the index, and the array's length */
+    CK_COORDINATE,  /* the coordinate, and the axis << 32 | the image's extent */
+    CK_MISALIGNED,  /* the offset, and the alignment */
+    CK_FORBIDDEN,   /* the offset, and the flags that forbid it */
+    CK_UNWRITTEN,   /* the offset. It counts only once `used_at` is set */
+    CK_OVERFLOW,    /* the operands */
+    CK_NARROWED,    /* the value, and what is left of it */
+    CK_CONVERTED,   /* the bits of the value as a float */
+    CK_BY_ZERO,     /* the dividend */
+    CK_RACE,        /* the offset, and the other access's race word */
+    CK_UNFENCED,    /* the same, with only a barrier that has the wrong flag between them */
+    CK_DIVERGED,    /* the barriers that this work-item heads for, and those that its group does */
+    CK_KINDS = 16
+};
+
+typedef struct {
+    ck_u32 key; /* site * CK_KINDS + kind; 0 while the record is free */
+    ck_u32 count, object;
+    ck_u32 used_at; /* a site + 1 */
+    ck_u64 item;    /* the group's number << lane bits | the linear local id */
+    ck_u64 a, b;
+} ck_fault;
+
+enum { CK_MOST_FAULTS = 96, CK_MOST_COUNT = 1 << 30 };
+enum { CK_LOST_FAULTS = 1, CK_LOST_EPOCHS = 2, CK_LOST_GROUPS = 4, CK_TRUSTED_HAND_OVER = 8 };
+
+typedef struct {
+    ck_u32 losses, local_size[3];
+    ck_fault faults[CK_MOST_FAULTS];
+} ck_report;
+
+/* A race word, from its top bit down. Below these come the site, the sub-group where the kernel has
+ * sub-group barriers, the count of barriers passed, and the work-item. */
+enum {
+    CK_GENERATION_AT = 58, /* words of another launch are stale */
+    CK_SPREAD_AT = 56,     /* how far apart the work-items are that the word stands for */
+    CK_KIND_AT = 54,       /* CK_PLAIN, CK_CHANGES, both or neither */
+    CK_RELEASED_AT = 53,
+    CK_HASH_AT = 43,
+    CK_SUB_GROUP_BITS = 12,
+    CK_LOCAL_ITEM_BITS = 16,
+    CK_LAST_GENERATION = 63
+};
+enum { CK_SAME_ITEM, CK_SAME_SUB_GROUP, CK_SAME_GROUP, CK_OTHER_GROUP };
+enum { CK_PLAIN = 1, CK_CHANGES = 2 };
+
+/* Barriers are told apart by a bit each; the last bit is the end of the kernel. */
+enum { CK_END_BIT = 31 };
+
+#endif

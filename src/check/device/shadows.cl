@@ -1,0 +1,110 @@
+/* Work on shadows. This file comes twice, with CK_SPACE as each address space that holds them.
+ *
+ * A byte of the shadow of written memory is 0 if nothing wrote there, CK_WRITTEN if something did,
+ * and otherwise the number of the record for the unwritten value that was copied there. */
+
+#define CK_WRITTEN 255
+
+CK_INLINE CK_EITHER bool ck_is_written(const CK_SPACE uchar *shadow, uint count, bool in_words) {
+    uint all = ~0U;
+    for (uint i = 0; in_words && i < count / 4; i++)
+        all &= ((const CK_SPACE uint *)shadow)[i];
+    for (uint i = 0; !in_words && i < count; i++)
+        all &= shadow[i] | ~255U;
+    return all == ~0U;
+}
+
+CK_INLINE CK_EITHER void ck_mark(CK_SPACE uchar *shadow, uint count, bool in_words, uchar state) {
+    for (uint i = 0; in_words && i < count / 4; i++)
+        ((CK_SPACE uint *)shadow)[i] = state * 0x01010101U;
+    for (uint i = 0; !in_words && i < count; i++)
+        shadow[i] = state;
+}
+
+/* Returns the value's taint: a record's number, and above its 8 bits one for each unwritten lane. A
+ * struct, whose `lanes` is 0, has padding and spare members, so it counts only if all of it is. */
+CK_APART CK_EITHER uint ck_taint(const volatile CK_SPACE uchar *shadow, uint count, uint lanes,
+                                 __global ck_report *report, uint site, uint object, ulong item,
+                                 ulong offset) {
+    uint missing = 0, record = 0, first = count;
+    for (uint i = 0; i < count; i++) {
+        uchar state = shadow[i];
+        if (state == CK_WRITTEN && !lanes) return 0;
+        if (state == CK_WRITTEN) continue;
+        missing |= count < lanes ? 0xffff : 1 << i * lanes / count;
+        record = max(record, (uint)state), first = min(first, i);
+    }
+    if (missing && !record)
+        record = ck_record(report, site * CK_KINDS + CK_UNWRITTEN, object, item, offset,
+                           count < lanes ? 0 : first * lanes / count);
+    return record ? missing << 8 | record : 0;
+}
+
+#if CK_RACES
+CK_INLINE CK_EITHER bool ck_replace(volatile CK_SPACE ulong *cell, ulong old, ulong word) {
+    return old == word || atom_cmpxchg(cell, old, word) == old;
+}
+
+/* Each returns how the access is ordered, and sets `other` to the word that it conflicts with. */
+CK_INLINE CK_EITHER uint ck_note_write(volatile CK_SPACE ulong *cell, bool has_reads, ck_access a,
+                                       __private ulong *other) {
+    uint order;
+    bool is_same_value;
+    do {
+        *other = cell[0];
+        order = ck_order(*other, a);
+        is_same_value = order >= CK_ONLY_MET && !CK_FIELD(*other ^ a.word, CK_HASH_AT, 10) &&
+                        CK_FIELD(*other | a.word, CK_KIND_AT, 2) == CK_PLAIN;
+    } while (!ck_replace(cell, *other, is_same_value ? ck_merge(*other, a) : a.word));
+    if (is_same_value) return CK_ORDERED;
+    if (order >= CK_ONLY_MET || !has_reads) return order;
+    return max(order, ck_order(*other = cell[1], a));
+}
+
+CK_INLINE CK_EITHER uint ck_note_read(volatile CK_SPACE ulong *cell, bool has_written, ck_access a,
+                                      __private ulong *other) {
+    uint order;
+    ulong word;
+    do {
+        *other = cell[1];
+        order = ck_order(*other, a);
+        word = order >= CK_ONLY_MET ? ck_merge(*other, a) : a.word;
+        if (order == CK_ORDERED && !ck_is_stale(*other, a) &&
+            ck_distance(*other, a) == CK_SAME_ITEM && ck_epoch_in(*other, a) >= a.fenced)
+            word |= *other & 3UL << CK_KIND_AT;
+    } while (!ck_replace(cell + 1, *other, word));
+    uint mine = CK_FIELD(a.word, CK_KIND_AT, 2), theirs = CK_FIELD(*other, CK_KIND_AT, 2);
+    if (!mine || !(theirs & ~mine)) order = CK_ORDERED;
+    if (order >= CK_ONLY_MET) return order;
+    *other = cell[0];
+    /* Work-items that all wrote one value may each read it back. */
+    if (has_written && CK_FIELD(*other, CK_SPREAD_AT, 2)) return order;
+    return max(order, ck_order(*other, a));
+}
+
+/* `span`: granules << 8 | log2 of a granule's bytes << 2 | words for each. */
+CK_APART CK_EITHER void ck_note(volatile CK_SPACE ulong *cell, uint span, bool has_written,
+                                ulong word, uint fenced, uint shape, __global ck_report *report,
+                                uint object, ulong item, ulong offset) {
+    ck_access a = {word, fenced, shape};
+    if (CK_RARELY(ck_epoch_in(word, a) == ck_last_epoch(shape >> 16 & 255))) {
+        ck_lose(report, CK_LOST_EPOCHS);
+        a.fenced = ~0U;
+    }
+    for (uint i = 0; i < span >> 8; i++, cell += span & 3) {
+        ulong other;
+        uint order = (shape & (CK_WRITE | CK_ATOMIC)) == CK_WRITE
+                         ? ck_note_write(cell, (span & 3) > 1, a, &other)
+                         : ck_note_read(cell, has_written, a, &other);
+        if (!CK_RARELY(order != CK_ORDERED)) continue;
+        if (order == CK_HANDED_OVER) {
+            ck_lose(report, CK_TRUSTED_HAND_OVER);
+            continue;
+        }
+        uint key = CK_FIELD(word, CK_SITE_AT, CK_SITE_BITS) * CK_KINDS;
+        ck_record(report, key + (order == CK_UNORDERED ? CK_RACE : CK_UNFENCED), object, item,
+                  offset + (i << (span >> 2 & 63)), other);
+        return;
+    }
+}
+#endif

@@ -1,0 +1,93 @@
+/* Race words. Each granule has one for its last plain write, and one for the reads and atomics
+ * since. A word names one access; its spread says how far away the others are that it stands for.
+ * Whichever of two unordered accesses comes second finds the first, so timing does not matter. */
+
+#define CK_SITE_AT (CK_HASH_AT - CK_SITE_BITS)
+#define CK_SUB_GROUP_AT (CK_SITE_AT - (CK_SUB_GROUPS ? CK_SUB_GROUP_BITS : 0))
+#define CK_FIELD(word, at, bits) ((uint)((word) >> (at)) & ((1U << (bits)) - 1))
+
+enum { CK_LAST_SUB_EPOCH = 15 };
+enum { CK_ORDERED, CK_HANDED_OVER, CK_ONLY_MET, CK_UNORDERED };
+
+/* An access, as the shadow sees it. */
+typedef struct {
+    ulong word;
+    uint fenced; /* the epoch at which its address space was last fenced */
+    uint shape;  /* how | item bits << 16 | lane bits << 24 */
+} ck_access;
+
+CK_INLINE uint ck_last_epoch(uint item_bits) {
+    return (1U << min(CK_SUB_GROUP_AT - item_bits, 31U)) - 1;
+}
+
+CK_INLINE ck_access ck_describe(CK_ITEM, uint site, bool is_local, uint hash, uint how) {
+    uint item_bits = is_local ? CK_LOCAL_ITEM_BITS : w->item_bits;
+    ulong lanes = (1UL << w->lane_bits) - 1;
+    ulong item = (is_local ? w->item & lanes : w->item) | (how & CK_ASYNC ? lanes : 0);
+    uint kind = how & CK_ATOMIC ? (how & CK_WRITE ? CK_CHANGES : 0)
+                                : (how & CK_WRITE && how & CK_READ ? CK_CHANGES : CK_PLAIN);
+    ulong word = (ulong)(is_local ? 1 : w->generation) << CK_GENERATION_AT |
+                 (ulong)kind << CK_KIND_AT | (ulong) !!(how & CK_RELEASED) << CK_RELEASED_AT |
+                 (ulong)hash << CK_HASH_AT | (ulong)site << CK_SITE_AT |
+                 (ulong)min(w->epoch, ck_last_epoch(item_bits)) << item_bits | item;
+#if CK_SUB_GROUPS
+    word |= (ulong)((get_sub_group_id() & 255) << 4 | w->sub_epoch) << CK_SUB_GROUP_AT;
+#endif
+    ck_access a = {word, is_local ? w->local_epoch : w->global_epoch,
+                   how | item_bits << 16 | w->lane_bits << 24};
+    return a;
+}
+
+CK_INLINE uint ck_epoch_in(ulong word, ck_access a) {
+    uint item_bits = a.shape >> 16 & 255;
+    return (uint)(word >> item_bits) & ck_last_epoch(item_bits);
+}
+
+CK_INLINE bool ck_is_stale(ulong old, ck_access a) {
+    return (old ^ a.word) >> CK_GENERATION_AT != 0;
+}
+
+CK_INLINE uint ck_distance(ulong old, ck_access a) {
+    ulong changed = old ^ a.word, items = changed & ((1UL << (a.shape >> 16 & 255)) - 1);
+    bool are_close = CK_SUB_GROUPS && !CK_FIELD(changed, CK_SUB_GROUP_AT + 4, 8);
+    uint direct = !items                     ? CK_SAME_ITEM
+                  : items >> (a.shape >> 24) ? CK_OTHER_GROUP
+                  : are_close                ? CK_SAME_SUB_GROUP
+                                             : CK_SAME_GROUP;
+    return max(direct, CK_FIELD(old, CK_SPREAD_AT, 2));
+}
+
+CK_INLINE uint ck_order(ulong old, ck_access a) {
+    if (ck_is_stale(old, a)) return CK_ORDERED;
+    uint distance = ck_distance(old, a), then = ck_epoch_in(old, a), now = ck_epoch_in(a.word, a);
+    bool in_group = distance != CK_OTHER_GROUP;
+    if (distance == CK_SAME_ITEM || (in_group && then < a.fenced)) return CK_ORDERED;
+    if (CK_SUB_GROUPS && distance == CK_SAME_SUB_GROUP &&
+        (then < now || CK_FIELD(old ^ a.word, CK_SUB_GROUP_AT, 4) ||
+         CK_FIELD(old, CK_SUB_GROUP_AT, 4) == CK_LAST_SUB_EPOCH))
+        return CK_ORDERED;
+    if (a.shape & CK_ACQUIRED && CK_FIELD(old, CK_RELEASED_AT, 1)) return CK_HANDED_OVER;
+    return in_group && then < now ? CK_ONLY_MET : CK_UNORDERED;
+}
+
+/* One word for both of two accesses that nothing orders. */
+CK_INLINE ulong ck_merge(ulong old, ck_access a) {
+    uint distance = ck_distance(old, a);
+    ulong kept =
+        distance != CK_OTHER_GROUP && ck_epoch_in(old, a) < ck_epoch_in(a.word, a) ? a.word : old;
+    kept &= ~(3UL << CK_SPREAD_AT | 1UL << CK_RELEASED_AT);
+    return kept | (ulong)distance << CK_SPREAD_AT | (old & a.word & 1UL << CK_RELEASED_AT) |
+           ((old | a.word) & 3UL << CK_KIND_AT);
+}
+
+/* Two writes of one value are no race, so a word has room for a hash of what was written. */
+CK_INLINE uint ck_hash(const __private void *value, uint bytes) {
+    uint hash = 0;
+    for (uint i = 0; i < bytes; i += 4) {
+        uint part = 0;
+        for (uint j = 0; j < 4 && i + j < bytes; j++)
+            part |= (uint)((const __private uchar *)value)[i + j] << 8 * j;
+        hash = hash * 0x9e3779b1U + part;
+    }
+    return hash % 1021;
+}

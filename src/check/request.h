@@ -1,0 +1,107 @@
+/* What the layer and the rewriter say to each other. The layer starts the rewriter with a request
+ * on its standard input, and reads the reply from its standard output. Both are a run of fields,
+ * each a letter, a value and a NUL. A reply ends with REPLY_END. */
+#ifndef CLEAT_CHECK_REQUEST_H
+#define CLEAT_CHECK_REQUEST_H
+
+#include "base/text.h"
+
+#include <string.h>
+
+typedef enum {
+    REQUEST_KERNEL = 'k', /* without one, the reply is the recipe, preprocessed */
+    REQUEST_RULES = 'r',  /* a bit for each rule that the twin is to check */
+    REQUEST_ADDRESS_BITS = 'b',
+    REQUEST_CACHE = 'c', /* a folder */
+    REQUEST_MACRO = 'm', /* what the device's compiler says: "NAME=value", or "NAME" if undefined */
+
+    /* A recipe. A program that was linked has several units. */
+    RECIPE_SOURCE = 'u', /* starts a unit */
+    RECIPE_OPTIONS = 'o',
+    RECIPE_HEADER_NAME = 'h',
+    RECIPE_HEADER = 't',
+    RECIPE_PREPROCESSED = 'p', /* then the headers are the files that it names */
+    RECIPE_LINK_OPTIONS = 'l',
+
+    REPLY_QUESTION = '?', /* a macro to ask the device about, before asking again */
+    REPLY_REFUSAL = '!',  /* why there is no twin */
+    REPLY_RUNTIME = 'R',  /* text that goes before each unit */
+    REPLY_UNIT = 'U',     /* then its RECIPE_OPTIONS */
+    REPLY_FEATURES = 'F', /* "flags site-bits" */
+    REPLY_OBJECT = 'O',   /* "parameter+1 class uses shift size name" */
+    REPLY_SITE = 'S',     /* "unit line column flags size bytes barriers", then its strings: */
+    REPLY_FILE = 'f',     /* empty for the unit's own text */
+    REPLY_EXCERPT = 'x',
+    REPLY_EXPRESSION = 'e',
+    REPLY_SUBJECT = 's', /* an array, an operator or a variable */
+    REPLY_TYPE = 'y',
+    REPLY_GAP = 'G', /* something that the twin does not check */
+    REPLY_END = '.'
+} part_kind;
+
+#define CACHE_BYTES ((uint64_t)256 << 20)
+
+/* The layer answers for this name as for a macro: 1 if a pointer with no address space is generic.
+ */
+#define GENERIC_PROBE "CLEAT_POINTERS_ARE_GENERIC"
+
+enum { HAS_RACE_CHECKS = 1, HAS_SUB_GROUPS = 2, HAS_BARRIERS = 4, WRITES_UNKNOWN_MEMORY = 8 };
+
+/* The first five kinds have a ck_argument in the twin. They come first, in order of number. */
+typedef enum {
+    OBJECT_GLOBAL,
+    OBJECT_CONSTANT,
+    OBJECT_LOCAL,
+    OBJECT_IMAGE,
+    OBJECT_SAMPLER,
+    OBJECT_DECLARED
+} object_class;
+
+enum {
+    USE_READS = 1 << 0, /* not counting atomics */
+    USE_WRITES = 1 << 1,
+    USE_ATOMIC_READS = 1 << 2,
+    USE_ATOMIC_WRITES = 1 << 3,
+    USE_ESCAPES = 1 << 4,     /* to code that is not checked */
+    USE_OWN_ELEMENT = 1 << 5, /* only as p[get_global_id(0)]; `size` is then the element's */
+    USE_TRACKED = 1 << 6,     /* the twin can look at a shadow of written bytes */
+    USE_WATCHED = 1 << 7,     /* and at a race shadow */
+    USE_SHARED = 1 << 8       /* which needs the second word, for reads and atomics */
+};
+enum { USE_LOADS = USE_READS | USE_ATOMIC_READS, USE_STORES = USE_WRITES | USE_ATOMIC_WRITES };
+
+static inline bool may_conflict(unsigned uses) {
+    return uses & USE_WRITES || (uses & USE_ATOMIC_WRITES && uses & USE_READS);
+}
+
+enum {
+    SITE_READS = 1 << 0,
+    SITE_WRITES = 1 << 1,
+    SITE_ATOMIC = 1 << 2,
+    SITE_ASYNC = 1 << 3,
+    SITE_UNSIGNED = 1 << 4, /* its operands; `size` is an operator's character */
+    SITE_BARRIER = 1 << 5,
+    SITE_MIXUP = 1 << 6 /* `size` is the dimension that is used twice, and `bytes` the other */
+};
+
+static inline void add_part(text *to, part_kind which, const char *value) {
+    clt_print(to, "%c%s%c", (char)which, value, '\0');
+}
+
+/* Text always ends in a NUL, so a field that is cut short is still a string.
+ * The first field if `at` is NULL. NULL after the last. */
+static inline const char *next_part(const text *parts, const char *at) {
+    at = at ? at + strlen(at) + 1 : parts->data;
+    return at && at < parts->data + parts->length ? at : NULL;
+}
+
+#define EACH_PART(at, parts)                                                                       \
+    for (const char *at = next_part(parts, NULL); (at); (at) = next_part(parts, at))
+
+/* The value of the first such field, or "". */
+static inline const char *find_part(const text *parts, part_kind which) {
+    EACH_PART(at, parts) if (*at == (char)which) return at + 1;
+    return "";
+}
+
+#endif

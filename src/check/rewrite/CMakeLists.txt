@@ -1,0 +1,31 @@
+# The rewriter needs libclang 15 to 19, and a clang to preprocess with.
+foreach(version 16 17 18 19 15)
+  list(APPEND llvm_roots /usr/lib/llvm-${version})
+endforeach()
+find_path(CLANG_INCLUDE_DIR clang-c/Index.h HINTS ${llvm_roots} PATH_SUFFIXES include)
+get_filename_component(llvm_root "${CLANG_INCLUDE_DIR}" DIRECTORY)
+find_library(CLANG_LIBRARY clang HINTS ${llvm_root}/lib)
+find_program(CLANG_PROGRAM clang HINTS ${llvm_root}/bin)
+if(NOT CLEAT_REWRITER OR NOT CLANG_INCLUDE_DIR OR NOT CLANG_LIBRARY OR NOT CLANG_PROGRAM)
+  message(WARNING "Without libclang and clang, `cleat check` will not look inside kernels")
+  return()
+endif()
+execute_process(COMMAND ${CLANG_PROGRAM} -print-resource-dir
+  OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_executable(cleat-rewrite ${sources} $<TARGET_OBJECTS:cleat_base>)
+target_include_directories(cleat-rewrite SYSTEM PRIVATE ${CLANG_INCLUDE_DIR})
+target_compile_definitions(cleat-rewrite PRIVATE
+  CLANG_PROGRAM="${CLANG_PROGRAM}" CLANG_HEADERS="${resources}/include")
+target_link_libraries(cleat-rewrite PRIVATE
+  cleat_internal ${CLANG_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+set_target_properties(cleat-rewrite PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cleat INSTALL_RPATH_USE_LINK_PATH ON)
+cleat_embed_text(cleat-rewrite runtime_head
+  ../device/layout.h ../device/item.cl ../device/objects.cl ../device/words.cl)
+cleat_embed_text(cleat-rewrite runtime_shadows ../device/shadows.cl)
+cleat_embed_text(cleat-rewrite runtime_tail
+  ../device/accesses.cl ../device/barriers.cl ../device/arithmetic.cl ../device/spans.cl)
+add_dependencies(cleat_cli cleat-rewrite)
+install(TARGETS cleat-rewrite DESTINATION ${CMAKE_INSTALL_LIBDIR}/cleat)

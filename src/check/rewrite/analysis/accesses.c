@@ -1,0 +1,186 @@
+#include "base/sizes.h"
+#include "check/rewrite/analysis/analysis.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+static size_t lowest_bit(size_t value) {
+    return value ? value & -value : SIZE_MAX;
+}
+
+static size_t lanes_in(const node *n) {
+    return (n->is_arrow ? n->first->type->target : n->first->type)->lanes;
+}
+
+/* Which lane of its operand is lane `i` of a swizzle. */
+static size_t lane_named(const node *n, size_t i) {
+    const char *word = n->word;
+    if (is_word(n, "lo")) return i;
+    if (is_word(n, "hi")) return (lanes_in(n) + 1) / 2 + i;
+    if (is_word(n, "even odd")) return 2 * i + (*word == 'o');
+    if (tolower(*word) == 's') return strtoul(slice(word + 1 + i, 1), NULL, 16);
+    const char *names = strchr("xyzw", word[i]) ? "xyzw" : "rgba";
+    return strcspn(names, slice(word + i, 1));
+}
+
+static size_t innermost_lane(const node *swizzle, size_t i) {
+    const node *inner = bare(swizzle->first);
+    size_t lane = lane_named(swizzle, i);
+    return inner->kind == SWIZZLE && !swizzle->is_arrow && lane < inner->type->lanes
+               ? innermost_lane(inner, lane)
+               : lane;
+}
+
+uint32_t lanes_of(const node *swizzle) {
+    uint32_t mask = 0;
+    for (size_t i = 0; i < swizzle->type->lanes; i++)
+        mask |= 1U << innermost_lane(swizzle, i);
+    return mask;
+}
+
+node *vector_of(const node *place) {
+    place = bare(place);
+    return place->kind == SWIZZLE && !place->is_arrow ? vector_of(place->first) : (node *)place;
+}
+
+const type *type_reached(const memory_access *a) {
+    const node *vector = vector_of(a->at);
+    return vector->kind == SWIZZLE ? vector->first->type->target : vector->type;
+}
+
+static memory_access *add_access(program *p, node *at, node *pointer, bool reads, bool writes) {
+    memory_access *a = NEW(memory_access);
+    *a = (memory_access){at, pointer, .reads = reads, .writes = writes, .lanes = 1};
+    if (pointer) {
+        a->targets = origins_of(pointer);
+        a->element = pointer->type->target;
+        a->bytes = a->element->size;
+        a->alignment = a->granule = a->element->alignment;
+    }
+    push(&p->accesses, a);
+    return a;
+}
+
+/* What the offset of a place from the start of its object is surely a multiple of. */
+static size_t offset_alignment(const node *place, const memory_access *a) {
+    size_t outer = container_of(place) ? offset_alignment(container_of(place), a)
+                   : a->pointer        ? a->alignment
+                                       : SIZE_MAX;
+    if (place->kind == MEMBER) return min_size(outer, place->alignment);
+    return place->kind == SUBSCRIPT ? min_size(outer, lowest_bit(place->type->size)) : outer;
+}
+
+static void add_place(program *p, node *n) {
+    node *root = root_of(n), *user = user_of(n), *pointer = NULL;
+    bool is_target = (user->kind == ASSIGNMENT || user->kind == STEP) && bare(user->first) == n;
+    bool is_part = user->kind != PARENTHESES && container_of(user) && bare(container_of(user)) == n;
+    bool is_data =
+        is_number(n->type) || n->type->kind == TYPE_POINTER || n->type->kind == TYPE_STRUCT;
+    if (!is_data || is_part || user->kind == ADDRESS ||
+        (user->kind == ASSEMBLY && !n->is_value && !n->parent->is_value))
+        return;
+    if (root->kind == SUBSCRIPT) pointer = base_of(root);
+    if (root->kind == DEREFERENCE || root->is_arrow) pointer = root->first;
+    bool is_indexed = false;
+    for (const node *part = n; part; part = container_of(part))
+        is_indexed |= part->kind == SUBSCRIPT;
+    if (!pointer && (root->kind != NAME || !(is_indexed || root->type->space == IN_LOCAL))) return;
+
+    memory_access *a = n->access =
+        add_access(p, n, pointer, !is_target || !is_word(user, "="), is_target);
+    if (!pointer) {
+        a->variable = root->symbol;
+        a->targets = origins_of_place(n);
+        for (a->element = root->type; a->element->kind == TYPE_ARRAY;)
+            a->element = a->element->target;
+    }
+    if (is_target && user->kind == ASSIGNMENT) a->value = user->last;
+    const type *whole = type_reached(a);
+    a->bytes = whole->size;
+    a->lanes = whole->lanes;
+    a->lane_mask = n->kind == SWIZZLE ? lanes_of(n) : a->lanes == 3 ? 7 : 0;
+    a->granule = min_size(min_size(offset_alignment(n, a), whole->alignment),
+                          lowest_bit(a->lane_mask ? element_size(whole) : a->bytes));
+}
+
+static void add_vector_call(program *p, node *n) {
+    bool stores = is_builtin(n, BUILTIN_STORE);
+    memory_access *a = n->access = add_access(p, n, unconverted(n->last), !stores, stores);
+    a->lanes = max_size(strtoul(n->word + strcspn(n->word, "123456789"), NULL, 10), 1);
+    if (strstr(n->word, "_half")) a->bytes = 2;
+    a->alignment = a->granule = a->bytes;
+    a->stride = a->bytes *= a->lanes;
+    if (strstr(n->word, "a_half")) a->alignment = a->stride = a->lanes == 3 ? 8 : a->bytes;
+    if (stores) a->value = n->first;
+}
+
+static void add_call(program *p, node *n) {
+    if (!n->first) return;
+    bool first_points = is_pointer_like(n->first->type),
+         last_points = is_pointer_like(n->last->type);
+    if ((is_builtin(n, BUILTIN_LOAD) || is_builtin(n, BUILTIN_STORE)) && last_points) {
+        add_vector_call(p, n);
+    } else if (is_builtin(n, BUILTIN_ATOMIC) && first_points) {
+        bool only_writes =
+            strstr(n->word, "_store") || strstr(n->word, "_clear") || is_word(n, "atomic_init");
+        n->access =
+            add_access(p, n, unconverted(n->first), !only_writes, !strstr(n->word, "_load"));
+        n->access->is_atomic = true;
+        if (strstr(n->word, "compare_exchange"))
+            n->source = add_access(p, n, unconverted(n->first->next), true, true);
+    } else if (is_builtin(n, BUILTIN_OUTPUT) && last_points) {
+        n->access = add_access(p, n, unconverted(n->last), false, true);
+        n->access->lanes = n->access->element->lanes;
+    } else if (is_builtin(n, BUILTIN_COPY) && first_points) {
+        n->access = add_access(p, n, unconverted(n->first), false, true);
+        n->source = add_access(p, n, unconverted(n->first->next), true, false);
+        n->access->is_async = n->source->is_async = true;
+        n->access->lanes = n->source->lanes = n->source->element->lanes;
+        if (n->source->lanes == 3) n->source->granule = element_size(n->source->element);
+    }
+}
+
+static void add_uses(program *p, origins targets, unsigned uses, size_t granule) {
+    EACH(object, o, p->objects) {
+        if (!has_origin(targets, o->number)) continue;
+        o->uses |= uses;
+        o->granule = min_size(o->granule, granule);
+    }
+    p->writes_unknown_memory |= targets.is_open && uses & (USE_STORES | USE_ESCAPES);
+}
+
+static void let_escape(program *p, origins targets, const node *to) {
+    if (!share_origin(targets, targets)) return;
+    add_uses(p, targets, USE_ESCAPES, SIZE_MAX);
+    add_gap(p, to->kind == ASSEMBLY ? "what inline assembly does to memory"
+                                    : format("what `%s` does to memory", to->word));
+}
+
+static void find_escapes(program *p, const node *n) {
+    bool is_opaque =
+        is_builtin(n, BUILTIN_PURE) || is_builtin(n, BUILTIN_SUB_GROUP) || n->kind == ASSEMBLY;
+    EACH_CHILD(child, n) {
+        if (!is_opaque || !is_expression(child)) continue;
+        if (is_pointer_like(child->type)) let_escape(p, origins_of(child), n);
+        if (n->kind == ASSEMBLY && !child->is_value && child->kind != CONVERSION)
+            let_escape(p, origins_of_place(child), n);
+    }
+    if (is_assembly_with(n, "\\[%|memory|ld.|st.|cp.")) let_escape(p, hidden_origins(), n);
+    p->syncs_unseen |= is_assembly_with(n, "bar|fence|atom.|red.");
+    if (is_builtin(n, BUILTIN_READ_IMAGE)) add_uses(p, origins_of(n->first), USE_READS, SIZE_MAX);
+    if (is_builtin(n, BUILTIN_WRITE_IMAGE)) add_uses(p, origins_of(n->first), USE_WRITES, SIZE_MAX);
+}
+
+void find_accesses(program *p) {
+    EACH(node, n, p->nodes) {
+        if (n->kind == NAME || (n->kind >= DEREFERENCE && n->kind <= SWIZZLE)) add_place(p, n);
+        if (n->builtin) add_call(p, n);
+        find_escapes(p, n);
+    }
+    recognise_atomics(p);
+    EACH(memory_access, a, p->accesses) {
+        unsigned uses = (a->reads ? USE_READS : 0) | (a->writes ? USE_WRITES : 0);
+        add_uses(p, a->targets, a->is_atomic ? uses * USE_ATOMIC_READS : uses, a->granule);
+    }
+    find_own_elements(p);
+}

@@ -1,0 +1,105 @@
+/* What is worked out about a kernel before its twin is printed. They run in this order. */
+#ifndef CLEAT_CHECK_REWRITE_ANALYSIS_H
+#define CLEAT_CHECK_REWRITE_ANALYSIS_H
+
+#include "check/rewrite/tree.h"
+
+/* builtins.c: what OpenCL's functions do. */
+typedef enum {
+    BUILTIN_PURE,
+    BUILTIN_ID,
+    BUILTIN_LOAD,
+    BUILTIN_STORE,
+    BUILTIN_ATOMIC,
+    BUILTIN_OUTPUT, /* it writes a second result through its last argument */
+    BUILTIN_COPY,
+    BUILTIN_WAIT,
+    BUILTIN_BARRIER,
+    BUILTIN_COLLECTIVE, /* the whole group calls it */
+    BUILTIN_SUB_GROUP_BARRIER,
+    BUILTIN_SUB_GROUP,
+    BUILTIN_FENCE,
+    BUILTIN_READ_IMAGE,
+    BUILTIN_WRITE_IMAGE,
+    BUILTIN_SAME_POINTER,
+    BUILTIN_HARMLESS /* it takes a pointer, and touches nothing that matters */
+} builtin_kind;
+
+typedef struct builtin {
+    const char *pattern;
+    builtin_kind kind;
+    unsigned ids;
+    unsigned bits; /* that an id needs */
+} builtin;
+
+const builtin *builtin_named(const char *name);
+bool is_builtin(const node *n, builtin_kind kind);
+bool is_user_call(const node *n);
+bool is_meeting(const node *n); /* no work-item of the group passes it before all have come */
+bool is_assembly_with(const node *n, const char *words);
+
+/* variables.c: the functions that the kernel reaches, and what is done to their variables. */
+void find_variables(program *p);
+bool is_plain(const symbol *s); /* a private variable that changes only by its name */
+bool is_fixed(const symbol *s); /* a plain one that keeps its first value */
+node *initial_value(const symbol *s);
+symbol *variable_in(const node *place); /* NULL if it is reached through a pointer */
+bool is_pure(const node *n); /* it changes nothing, and calls no function of the program's */
+
+/* A loop `for (...; counter < limit; counter += step)`, whose body leaves the counter alone. */
+typedef struct {
+    symbol *counter;
+    node *tested, *limit, *step; /* `step` is NULL for ++ */
+    bool includes_limit;
+} counting;
+bool is_counting(const node *loop, counting *c);
+
+/* ranges.c: the values that an integer expression can have. */
+range range_of(node *n);
+range range_of_type(const type *t);
+range exact_range(const char *operator, range a, range b); /* before it is made to fit any type */
+bool fits(range r, const type *t);
+bool is_constant(node *n, wide *value);
+node *chosen_arm(const node *choice); /* NULL unless its condition is constant */
+
+/* origins.c: what each pointer may point into. */
+void find_origins(program *p);
+origins origins_of(const node *n);
+origins origins_of_place(const node *place);
+bool has_origin(origins o, size_t object_number);
+bool reaches(origins o, object_class kind);
+bool add_origins(origins *to, origins more); /* returns whether it grew */
+origins hidden_origins(void); /* of the pointers that go into memory or into integers */
+bool share_origin(origins a, origins b);
+bool is_loaded_pointer(const node *n); /* out of memory or an integer, so its object is not known */
+bool is_null(node *n);
+object *object_for(program *p, symbol *variable);
+
+/* accesses.c: where memory is read and written, and so how each object is used. */
+void find_accesses(program *p);
+uint32_t lanes_of(const node *swizzle); /* a bit for each that it names in the innermost vector */
+node *vector_of(const node *place);     /* without the swizzles that follow a dot */
+const type *type_reached(const memory_access *a); /* by a place: for a swizzle, the whole vector */
+
+/* idioms.c, for accesses.c: plain accesses that serve as atomics, and buffers that cannot race. */
+void recognise_atomics(program *p);
+void find_own_elements(program *p);
+
+/* dependence.c: which ids each value depends on. */
+void find_dependence(program *p);
+unsigned ids_of(const node *n);
+unsigned ids_of_address(const memory_access *a);
+bool is_divergent(const node *n); /* only part of a group may evaluate it */
+
+/* ordering.c: which accesses may race, and which conditions choose the next barrier. */
+void find_ordering(program *p);
+
+/* mixup.c: tiles that are loaded through one dimension's ids only. */
+typedef struct {
+    node *load;
+    unsigned twice, missing; /* dimensions */
+    const char *tile;
+} mixup;
+void find_mixups(program *p);
+
+#endif

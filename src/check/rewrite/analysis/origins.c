@@ -1,0 +1,199 @@
+/* A flow-insensitive points-to analysis. Plain variables and function results each have a set, and
+ * all pointers that go into memory or into integers share one. */
+#include "check/rewrite/analysis/analysis.h"
+
+static origins stored, of_kind[OBJECT_DECLARED];
+
+bool has_origin(origins o, size_t object_number) {
+    return object_number < MOST_OBJECTS && o.objects[object_number / 64] >> object_number % 64 & 1;
+}
+
+bool share_origin(origins a, origins b) {
+    for (size_t i = 0; i < MOST_OBJECTS / 64; i++)
+        if (a.objects[i] & b.objects[i]) return true;
+    return false;
+}
+
+bool reaches(origins o, object_class kind) {
+    return share_origin(o, of_kind[kind]);
+}
+
+bool add_origins(origins *to, origins more) {
+    bool grew = more.is_declared > to->is_declared || more.is_guessed > to->is_guessed ||
+                more.is_open > to->is_open;
+    for (size_t i = 0; i < MOST_OBJECTS / 64; i++) {
+        grew |= (more.objects[i] & ~to->objects[i]) != 0;
+        to->objects[i] |= more.objects[i];
+    }
+    to->is_declared |= more.is_declared;
+    to->is_guessed |= more.is_guessed;
+    to->is_open |= more.is_open;
+    return grew;
+}
+
+static origins only(const object *o) {
+    origins set = {.is_declared = o->kind == OBJECT_DECLARED};
+    if (!set.is_declared) set.objects[o->number / 64] = UINT64_C(1) << o->number % 64;
+    return set;
+}
+
+static object *add_object(program *p, symbol *s, object_class kind, int parameter) {
+    object *o = NEW(object);
+    *o = (object){p->objects.count, kind, s, parameter, .granule = 128};
+    push(&p->objects, o);
+    if (kind == OBJECT_DECLARED) return o;
+    if (++p->argument_objects > MOST_OBJECTS) refuse("it has over %d arrays", MOST_OBJECTS);
+    add_origins(&of_kind[kind], only(o));
+    return o;
+}
+
+object *object_for(program *p, symbol *variable) {
+    if (!variable->object) variable->object = add_object(p, variable, OBJECT_DECLARED, -1);
+    return variable->object;
+}
+
+bool is_null(node *n) {
+    wide value;
+    n = unwrapped(n);
+    return (n->kind == LITERAL && n->type->kind == TYPE_POINTER) ||
+           (n->type->kind == TYPE_INTEGER && is_constant(n, &value) && !value);
+}
+
+/* Leaves only what a pointer of this type can point to. */
+static origins restricted(origins o, const type *t) {
+    space where = t->target->space;
+    if (where == IN_DEFAULT || where == IN_GENERIC) return o;
+    origins allowed = where == IN_PRIVATE ? (origins){0}
+                                          : of_kind[where == IN_GLOBAL  ? OBJECT_GLOBAL
+                                                    : where == IN_LOCAL ? OBJECT_LOCAL
+                                                                        : OBJECT_CONSTANT];
+    for (size_t i = 0; i < MOST_OBJECTS / 64; i++)
+        o.objects[i] &= allowed.objects[i];
+    o.is_declared = where == IN_PRIVATE || where == IN_CONSTANT;
+    o.is_open &= where == IN_GLOBAL;
+    return o;
+}
+
+bool is_loaded_pointer(const node *n) {
+    switch (n->kind) {
+    case NAME: return n->type->kind == TYPE_POINTER && !is_plain(n->symbol);
+    case CONVERSION:
+    case CAST:
+        return !is_pointer_like(n->first->type) && n->type->kind == TYPE_POINTER &&
+               !is_null((node *)n);
+    case ASSIGNMENT:
+    case STEP: return is_loaded_pointer(bare(n->first));
+    case CALL: return !is_user_call(n) && !is_builtin(n, BUILTIN_SAME_POINTER);
+    case LITERAL:
+    case PARENTHESES:
+    case BINARY:
+    case CHOICE:
+    case ADDRESS: return false;
+    default: return n->type->kind == TYPE_POINTER;
+    }
+}
+
+static origins of_loaded(const node *n) {
+    origins o = stored;
+    o.is_guessed = true;
+    o.is_open |= n->kind == CAST || n->kind == CONVERSION || n->kind == CALL;
+    if (o.is_open) add_origins(&o, of_kind[OBJECT_GLOBAL]);
+    return restricted(o, n->type);
+}
+
+origins origins_of_place(const node *place) {
+    const node *root = root_of(place);
+    if (root->kind == NAME && root->symbol->type->space == IN_LOCAL && root->symbol->object)
+        return only(root->symbol->object);
+    if (root->kind == SUBSCRIPT) return origins_of(base_of(root));
+    if (root->kind == DEREFERENCE || root->is_arrow) return origins_of(root->first);
+    return (origins){.is_declared = true};
+}
+
+origins origins_of(const node *n) {
+    if (n->type->kind == TYPE_ARRAY) return origins_of_place(n);
+    if (!has_object(n->type)) return (origins){0};
+    if (n->type->kind == TYPE_POINTER && is_loaded_pointer(n)) return of_loaded(n);
+    switch (n->kind) {
+    case NAME: return n->symbol->origins;
+    case ADDRESS: return origins_of_place(n->first);
+    case BINARY: return origins_of(is_word(n, ",") ? n->last : base_of(n));
+    case CALL: return is_user_call(n) ? n->symbol->origins : origins_of(n->first);
+    case CHOICE: {
+        origins either = origins_of(n->body);
+        add_origins(&either, origins_of(n->last));
+        return either;
+    }
+    default: return n->first ? origins_of(n->first) : (origins){0};
+    }
+}
+
+static bool flow_into(symbol *s, origins value) {
+    return add_origins(is_plain(s) || (s && s->is_function) ? &s->origins : &stored, value);
+}
+
+static bool propagate(const node *n) {
+    bool grew = false;
+    if (n->kind == VARIABLE && has_object(n->type) && initial_value(n->symbol))
+        grew = flow_into(n->symbol, origins_of(initial_value(n->symbol)));
+    if (n->kind == ASSIGNMENT && n->type->kind == TYPE_POINTER)
+        grew = flow_into(bare(n->first)->kind == NAME ? bare(n->first)->symbol : NULL,
+                         origins_of(n->last));
+    if (n->kind == RETURN && n->first) grew = flow_into(n->function, origins_of(n->first));
+    bool hides = n->kind == INITIALIZERS || n->kind == EXPRESSION ||
+                 (n->kind == BLOCK && n->parent->kind == BLOCK_VALUE) ||
+                 ((n->kind == CAST || n->kind == CONVERSION) && n->type->kind == TYPE_INTEGER) ||
+                 (is_builtin(n, BUILTIN_PURE) && n->type->kind != TYPE_VOID);
+    size_t i = 0;
+    EACH_CHILD(child, n) {
+        if (is_user_call(n) && i < n->symbol->parameters.count)
+            grew |= flow_into(n->symbol->parameters.items[i++], origins_of(child));
+        else if (hides && is_expression(child) && is_pointer_like(child->type))
+            grew |= add_origins(&stored, origins_of(child));
+    }
+    return grew;
+}
+
+static void add_parameter(program *p, symbol *s, int index) {
+    const type *t = s->type;
+    stored.is_open |= (t->kind == TYPE_POINTER ? t->target : t)->holds_pointers;
+    if (!has_object(t)) return;
+    object_class kind = t->kind == TYPE_IMAGE             ? OBJECT_IMAGE
+                        : t->kind == TYPE_SAMPLER         ? OBJECT_SAMPLER
+                        : t->target->space == IN_LOCAL    ? OBJECT_LOCAL
+                        : t->target->space == IN_CONSTANT ? OBJECT_CONSTANT
+                                                          : OBJECT_GLOBAL;
+    flow_into(s, only(add_object(p, s, kind, index)));
+}
+
+/* Notes what a pointer's type means for the objects that it reaches. */
+static void note_pointer(program *p, const node *n) {
+    const type *target = n->type->target;
+    bool is_argument = n->parent->builtin && n->kind == CONVERSION;
+    if (target->space == IN_GENERIC && !is_argument) {
+        origins o = origins_of(n);
+        p->needs_flat_addresses |= reaches(o, OBJECT_GLOBAL) || reaches(o, OBJECT_LOCAL);
+    }
+    if ((n->kind == CAST || n->kind == CONVERSION) && is_pointer_like(n->first->type) &&
+        target->alignment > n->first->type->target->alignment &&
+        target->alignment > p->cast_alignment)
+        p->cast_alignment = target->alignment;
+}
+
+void find_origins(program *p) {
+    EACH(symbol, s, p->kernel->parameters) add_parameter(p, s, (int)s_index);
+    EACH(node, n, p->nodes) {
+        if (n->kind == VARIABLE && n->type->space == IN_LOCAL)
+            n->symbol->object = add_object(p, n->symbol, OBJECT_LOCAL, -1);
+    }
+    for (bool grew = true; grew;) {
+        grew = false;
+        EACH(node, n, p->nodes) grew |= propagate(n);
+    }
+    EACH(node, n, p->nodes)
+    if (is_expression(n) && n->type->kind == TYPE_POINTER) note_pointer(p, n);
+}
+
+origins hidden_origins(void) {
+    return stored;
+}

@@ -1,0 +1,85 @@
+/* The rewriter: a program's source in, one kernel's twin out. See check/request.h.
+ *
+ * It is a small compiler. front/ preprocesses and parses, analysis/ works out what needs a check,
+ * and passes/ prints the source with those checks in it. */
+#include "base/cache.h"
+#include "base/sizes.h"
+#include "check/rewrite/front/front.h"
+#include "check/rewrite/twin.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_SECONDS = 120 };
+
+static void take_field(program *p, part_kind which, const char *value) {
+    unit *u = p->units.count ? p->units.items[p->units.count - 1] : NULL;
+    if (which == REQUEST_KERNEL) p->kernel_name = value;
+    if (which == REQUEST_RULES) p->rules = (unsigned)strtoul(value, NULL, 10);
+    if (which == REQUEST_ADDRESS_BITS) p->address_bits = strtoul(value, NULL, 10);
+    if (which == REQUEST_MACRO)
+        *slot_for(&p->macros, slice(value, strcspn(value, "="))) =
+            (void *)(value + strcspn(value, "="));
+    if (which == RECIPE_OPTIONS && u) u->options = value;
+    if (which == RECIPE_PREPROCESSED && u) u->marked = value;
+    if (which == RECIPE_HEADER_NAME && u) push(&u->header_names, value), push(&u->headers, "");
+    if (which == RECIPE_HEADER && u && u->headers.count)
+        u->headers.items[u->headers.count - 1] = (void *)value;
+    if (which != RECIPE_SOURCE) return;
+    u = NEW(unit);
+    *u = (unit){p->units.count, value, .options = ""};
+    push(&p->units, u);
+}
+
+/* All that a twin depends on, this program included. */
+static void make_key(program *p, text *key) {
+    struct stat self = {0};
+    stat("/proc/self/exe", &self);
+    clt_print(key, "twin %lld %lld.%ld %s %u %zu %s %d", (long long)self.st_size,
+              (long long)self.st_mtim.tv_sec, self.st_mtim.tv_nsec, p->kernel_name, p->rules,
+              p->address_bits, language_option(p), has_generic_pointers(p));
+    EACH(unit, u, p->units) {
+        clt_print(key, "\n%s\n%s", u->options, u->text);
+        EACH(source_file, file, u->files) {
+            const char *contents = file->text ? file->text : "";
+            clt_print(key, "\n%s %llx", file->name,
+                      (unsigned long long)clt_hash(HASH_SEED, contents, strlen(contents)));
+        }
+    }
+}
+
+static void write_recipe(const unit *u, text *reply) {
+    add_part(reply, RECIPE_SOURCE, u->source);
+    add_part(reply, RECIPE_OPTIONS, u->options);
+    add_part(reply, RECIPE_PREPROCESSED, u->marked);
+    EACH(source_file, file, u->files) {
+        if (!*file->name || !file->text) continue;
+        add_part(reply, RECIPE_HEADER_NAME, file->path);
+        add_part(reply, RECIPE_HEADER, file->text);
+    }
+}
+
+int main(void) {
+    alarm(MOST_SECONDS);
+    static program p = {.kernel_name = ""};
+    static text request, reply, key;
+    char chunk[1 << 16];
+    for (size_t count; (count = fread(chunk, 1, sizeof chunk, stdin));)
+        clt_append(&request, chunk, count);
+    if (request.failed) refuse("the rewriter ran out of memory");
+    EACH_PART(at, &request) take_field(&p, (part_kind)*at, at + (*at != '\0'));
+
+    EACH(unit, u, p.units) preprocess(&p, u, &reply);
+    if (reply.length) send_reply(&reply);
+    EACH(unit, u, p.units) if (!*p.kernel_name) write_recipe(u, &reply);
+    if (!*p.kernel_name) send_reply(&reply);
+    const char *cache = find_part(&request, REQUEST_CACHE);
+    make_key(&p, &key);
+    if (*cache && clt_cache_load(cache, &key, &reply, 1)) send_reply(&reply);
+    EACH(unit, u, p.units) parse(&p, u);
+    make_twin(&p, &reply);
+    if (*cache) clt_cache_store(cache, CACHE_BYTES, &key, &reply, 1);
+    send_reply(&reply);
+}

@@ -1,0 +1,99 @@
+#include "check/rewrite/passes/passes.h"
+
+#include "base/sizes.h"
+#include "check/rewrite/front/front.h"
+#include "diagnose/build.h"
+
+enum { MOST_SHOWN = 60, LONG_LINE = 120 };
+
+static const line_start *line_holding(const unit *u, size_t offset) {
+    size_t low = 0, high = u->lines.count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(((const line_start *)u->lines.items[middle])->offset <= offset ? &low : &high) = middle;
+    }
+    return u->lines.items[low];
+}
+
+/* NULL if the file has no such line. */
+static const char *original_line(const line_start *at) {
+    const char *line = at->file->text;
+    for (size_t i = 1; line && i < at->line; i++)
+        if ((line = strchr(line, '\n'))) line++;
+    return line;
+}
+
+static size_t token_length(const char *at) {
+    return name_length(at) ? name_length(at) : (size_t)(skip_token(at) - at);
+}
+
+static bool is_same_token(const char *a, const char *b) {
+    return token_length(a) == token_length(b) && strncmp(a, b, token_length(a)) == 0;
+}
+
+/* Preprocessing moves what is in a line, so the token is found again by how many of its kind come
+ * before it. 0 if a macro has changed their number. */
+static size_t column_of(const char *expanded, const char *token, const char *original) {
+    size_t before = 0, column = 0;
+    ptrdiff_t surplus = 0;
+    for (const char *at = expanded; *at && *at != '\n'; at += token_length(at))
+        if (is_same_token(at, token)) surplus++, before += at < token;
+    for (const char *at = original; *at && *at != '\n'; at += token_length(at)) {
+        if (!is_same_token(at, token)) continue;
+        if (!before--) column = (size_t)(at - original) + 1;
+        surplus--;
+    }
+    return surplus ? 0 : column;
+}
+
+static const char *shortened(const char *whole) {
+    text made = {0};
+    for (const char *at = whole; *at && made.length <= MOST_SHOWN; at++) {
+        bool is_space = skip_space(at) != at;
+        if (is_space) at = skip_space(at) - 1;
+        clt_append(&made, is_space ? " " : at, 1);
+    }
+    if (made.length > MOST_SHOWN) clt_truncate(&made, MOST_SHOWN - 3), clt_print(&made, "...");
+    return keep_text(&made);
+}
+
+size_t site_for(printer *o, node *n, site_facts facts) {
+    if (n->site) return n->site - 1;
+    const line_start *at = line_holding(n->unit, n->mark);
+    const char *expanded = n->unit->text + at->offset, *token = n->unit->text + n->mark;
+    const char *line = original_line(at) ? original_line(at) : expanded;
+    size_t column = column_of(expanded, token, line), shown = column;
+    if (!column && strcspn(line, "\n") > LONG_LINE)
+        line = expanded, shown = n->mark - at->offset + 1;
+    text excerpt = {0};
+    clt_show_source(line, 1, shown, "", &excerpt);
+    add_part(&o->sites, REPLY_SITE,
+             format("%zu %zu %zu %u %zu %zu %u", n->unit->number, at->line, column, facts.flags,
+                    facts.size, facts.bytes, n->barriers));
+    add_part(&o->sites, REPLY_FILE, at->file->name);
+    add_part(&o->sites, REPLY_EXCERPT, keep_text(&excerpt));
+    add_part(
+        &o->sites, REPLY_EXPRESSION,
+        shortened(slice(n->unit->text + n->begin, min_size(n->end - n->begin, 8 * MOST_SHOWN))));
+    add_part(&o->sites, REPLY_SUBJECT, facts.subject ? shortened(facts.subject) : "");
+    add_part(&o->sites, REPLY_TYPE, facts.type_name ? facts.type_name : "");
+    n->site = ++o->site_count;
+    return n->site - 1;
+}
+
+/* A call may have two accesses, so each has a copy of the node to keep its site in. */
+size_t site_of_access(printer *o, const memory_access *a) {
+    const type *element = a->element;
+    while (element->kind == TYPE_ARRAY)
+        element = element->target;
+    if (!a->site) {
+        node copy = *a->at;
+        copy.site = 0;
+        unsigned flags = (a->reads ? SITE_READS : 0) | (a->writes ? SITE_WRITES : 0) |
+                         (a->is_atomic ? SITE_ATOMIC : 0) | (a->is_async ? SITE_ASYNC : 0);
+        ((memory_access *)a)->site =
+            1 +
+            site_for(o, &copy, (site_facts){flags, element->size, a->bytes, NULL, element->name});
+    }
+    return a->site - 1;
+}

@@ -1,0 +1,103 @@
+#include "check/rewrite/tree.h"
+
+const char *text_of(const node *n) {
+    return slice(n->unit->text + n->begin, n->end - n->begin);
+}
+
+bool is_word(const node *n, const char *words) {
+    size_t length = strlen(n->word);
+    for (const char *at = words; length && (at = strstr(at, n->word)); at++)
+        if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' ')) return true;
+    return false;
+}
+
+bool is_expression(const node *n) {
+    return n->kind < STATEMENT;
+}
+
+bool is_loop(const node *n) {
+    return n->kind == FOR || n->kind == WHILE || n->kind == DO;
+}
+
+bool is_within(const node *n, const node *outer) {
+    return outer && n->unit == outer->unit && n->begin >= outer->begin && n->end <= outer->end;
+}
+
+node *child_at(const node *n, size_t index) {
+    node *child = n->first;
+    while (child && index--)
+        child = child->next;
+    return child;
+}
+
+node *bare(const node *n) {
+    while (n->kind == PARENTHESES)
+        n = n->first;
+    return (node *)n;
+}
+
+node *unconverted(const node *n) {
+    while (n->kind == PARENTHESES || n->kind == CONVERSION)
+        n = n->first;
+    return (node *)n;
+}
+
+node *unwrapped(const node *n) {
+    while (n->kind == PARENTHESES || n->kind == CONVERSION || n->kind == CAST)
+        n = n->first;
+    return (node *)n;
+}
+
+node *user_of(const node *n) {
+    node *user = n->parent;
+    while (user->kind == PARENTHESES)
+        user = user->parent;
+    return user;
+}
+
+node *base_of(const node *n) {
+    return is_pointer_like(n->last->type) && !is_pointer_like(n->first->type) ? n->last : n->first;
+}
+
+node *index_of(const node *n) {
+    return base_of(n) == n->first ? n->last : n->first;
+}
+
+node *container_of(const node *place) {
+    if (place->kind == PARENTHESES) return place->first;
+    if (place->kind == MEMBER || place->kind == SWIZZLE)
+        return place->is_arrow ? NULL : place->first;
+    bool is_part = place->kind == SUBSCRIPT && base_of(place)->type->kind != TYPE_POINTER;
+    return is_part ? base_of(place) : NULL;
+}
+
+node *root_of(const node *place) {
+    while (container_of(place))
+        place = container_of(place);
+    return (node *)place;
+}
+
+bool is_number(const type *t) {
+    return t->kind == TYPE_INTEGER || t->kind == TYPE_FLOAT || t->kind == TYPE_BOOL;
+}
+
+bool is_scalar_integer(const type *t) {
+    return t->kind == TYPE_INTEGER && t->lanes == 1;
+}
+
+bool is_pointer_like(const type *t) {
+    return t->kind == TYPE_POINTER || t->kind == TYPE_ARRAY;
+}
+
+bool has_object(const type *t) {
+    return t->kind == TYPE_POINTER || t->kind == TYPE_IMAGE || t->kind == TYPE_SAMPLER;
+}
+
+size_t element_size(const type *t) {
+    return t->size / (t->lanes == 3 ? 4 : t->lanes);
+}
+
+void add_gap(program *p, const char *what) {
+    EACH_PART(at, &p->gaps) if (strcmp(at + 1, what) == 0) return;
+    add_part(&p->gaps, REPLY_GAP, what);
+}

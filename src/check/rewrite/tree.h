@@ -1,0 +1,254 @@
+/* The syntax tree of a program, and what the analyses add to it.
+ *
+ * A node knows its range in the preprocessed text, and its children lie inside that in order. So a
+ * twin is printed by copying the text, with the nodes that need a check replaced. */
+#ifndef CLEAT_CHECK_REWRITE_TREE_H
+#define CLEAT_CHECK_REWRITE_TREE_H
+
+#include "check/protocol.h"
+#include "check/request.h"
+#include "check/rewrite/arena.h"
+
+/* Holds any value of any integer type. */
+__extension__ typedef __int128 wide;
+
+typedef struct {
+    wide least, most;
+} range;
+
+/* In clang's order. */
+typedef enum { IN_DEFAULT, IN_GLOBAL, IN_LOCAL, IN_CONSTANT, IN_PRIVATE, IN_GENERIC } space;
+
+typedef enum {
+    TYPE_OTHER,
+    TYPE_VOID,
+    TYPE_BOOL,
+    TYPE_INTEGER,
+    TYPE_FLOAT,
+    TYPE_POINTER,
+    TYPE_ARRAY,
+    TYPE_STRUCT,
+    TYPE_IMAGE,
+    TYPE_SAMPLER
+} type_kind;
+
+/* A vector has the kind of its elements. */
+typedef struct type {
+    type_kind kind;
+    const char *name; /* as the program writes it, without qualifiers */
+    const char *canonical_name;
+    size_t size, alignment, lanes, length;
+    const struct type *target; /* of a pointer or an array */
+    space space;
+    bool is_signed, is_volatile, is_underaligned, holds_pointers;
+} type;
+
+typedef struct {
+    const char *name; /* "" for the text that the driver was given */
+    const char *text; /* NULL if there is no such file */
+    const char *path; /* as the line markers have it */
+} source_file;
+
+typedef struct {
+    size_t offset, line;
+    const source_file *file;
+} line_start;
+
+/* What one call of clBuildProgram or clCompileProgram compiles. */
+typedef struct {
+    size_t number;
+    const char *source, *options;
+    list header_names, headers;
+
+    const char *marked; /* preprocessed, with line markers */
+    const char *text;   /* and without */
+    size_t length;
+    list lines, files;
+    list top; /* nodes */
+} unit;
+
+enum { MOST_OBJECTS = 256 };
+
+/* What a pointer may point into. */
+typedef struct {
+    uint64_t objects[MOST_OBJECTS / 64];
+    bool is_declared; /* a private or constant variable */
+    bool is_guessed;  /* it came out of memory or an integer */
+    bool is_open;     /* memory that the kernel was not given as an argument */
+} origins;
+
+/* Which ids a value depends on: a bit for each dimension of each. */
+enum { BY_LOCAL = 1, BY_GLOBAL = 1 << 3, BY_GROUP = 1 << 6, VARIES = 1 << 9 };
+
+typedef struct symbol {
+    const char *name;
+    size_t number;
+    const type *type;
+    struct node *declaration; /* the one with the body or the value, if any has */
+    list parameters;
+    bool is_function, is_parameter, is_automatic, is_inline;
+
+    /* variables.c */
+    list writes; /* assignments and steps, to it or to a part of it */
+    bool is_reached, is_address_taken;
+    bool is_bits;   /* it is shifted or xored somewhere */
+    bool is_hashed; /* and in a way that changes it */
+
+    struct object *object;
+
+    origins origins;   /* a pointer's, or those of a function's result */
+    unsigned ids;      /* a variable's, or those of a function's result */
+    bool is_divergent; /* a function that only part of a group may be running */
+    bool is_carrier;   /* it may hold a copy of unwritten memory */
+} symbol;
+
+typedef enum {
+    EXPRESSION, /* of no kind that matters */
+    LITERAL,
+    NAME,
+    PARENTHESES,
+    CONVERSION, /* implicit */
+    CAST,
+    UNARY,
+    BINARY,
+    ASSIGNMENT,
+    STEP, /* ++ and -- */
+    ADDRESS,
+    DEREFERENCE,
+    SUBSCRIPT,
+    MEMBER,
+    SWIZZLE,
+    CHOICE,
+    CALL,
+    SIZEOF,
+    INITIALIZERS,
+    BLOCK_VALUE,
+
+    STATEMENT,
+    BLOCK,
+    DECLARATION,
+    VARIABLE,
+    IF,
+    FOR,
+    WHILE,
+    DO,
+    SWITCH,
+    CASE,
+    DEFAULT,
+    LABEL,
+    GOTO,
+    BREAK,
+    CONTINUE,
+    RETURN,
+    ASSEMBLY,
+    FUNCTION
+} node_kind;
+
+typedef struct node {
+    node_kind kind;
+    const type *type;
+    const unit *unit;
+    size_t begin, end;
+    size_t mark; /* where its operator or its name is */
+    struct node *parent, *first, *last, *next;
+    struct node *start, *condition, *step, *body; /* those children that it has */
+    const char *word; /* the operator, member, label or callee; "" for none */
+    symbol *symbol;
+    symbol *function;                    /* that it is in */
+    size_t alignment;                    /* that a member's offset allows */
+    bool is_arrow, is_postfix, is_value; /* the last: an lvalue that is read */
+
+    bool has_range;
+    range range;
+    const struct builtin *builtin;
+    struct memory_access *access, *source; /* the second is that of an async copy */
+    uint32_t if_true, if_false;            /* the barriers that a condition or a case can lead to */
+    uint32_t barriers;                     /* the bits that stand for this call */
+    bool has_vote;
+    bool varies;           /* a condition, between the work-items of a group */
+    bool is_left_unevenly; /* a loop or a switch, by a jump that only some take */
+
+    /* Printing. */
+    size_t site, vote_site; /* + 1 */
+    const char *replacement, *sink, *span;
+    bool is_hoisted, is_index_hoisted; /* its check is made before its loop */
+} node;
+
+typedef struct object {
+    size_t number;
+    object_class kind;
+    symbol *symbol;
+    int parameter; /* -1 for none */
+    unsigned uses;
+    size_t granule, element;
+} object;
+
+/* One place in the text that reads or writes memory, or subscripts an array. */
+typedef struct memory_access {
+    node *at;      /* the whole lvalue, or the call */
+    node *pointer; /* that it goes through; else `variable` is its root */
+    symbol *variable;
+    node *value; /* that is stored */
+    origins targets;
+    const type *element; /* in which its indices count */
+    size_t bytes, lanes, alignment, granule;
+    size_t stride;      /* the bytes that a vload's or vstore's offset counts in */
+    uint32_t lane_mask; /* of a swizzle; 0 for the whole */
+    bool reads, writes, is_atomic, is_async;
+    bool may_race_locally, is_released, is_acquired;
+    size_t site; /* + 1 */
+} memory_access;
+
+typedef struct {
+    const char *kernel_name;
+    unsigned rules;
+    size_t address_bits;
+    void *macros; /* a map to "" if undefined, and else to "=value" */
+    list units, symbols;
+
+    symbol *kernel;
+    list functions; /* those that it reaches, itself first */
+    list nodes;     /* that they evaluate, parents first */
+    list objects, accesses, mixups;
+    size_t cast_alignment;   /* the largest that a cast gives to a pointer */
+    size_t argument_objects; /* those that are not OBJECT_DECLARED */
+    bool needs_flat_addresses, has_votes, has_sub_groups, has_barriers, writes_unknown_memory;
+    bool syncs_unseen; /* in inline assembly */
+    text gaps;         /* REPLY_GAP fields */
+} program;
+
+#define EACH_CHILD(child, of) for (node * (child) = (of)->first; (child); (child) = (child)->next)
+
+static inline bool checks(const program *p, rule r) {
+    return p->rules >> r & 1;
+}
+
+const char *text_of(const node *n);
+bool is_word(const node *n, const char *words); /* with spaces between */
+bool is_expression(const node *n);
+bool is_loop(const node *n);
+bool is_within(const node *n, const node *outer);
+node *child_at(const node *n, size_t index); /* NULL past the last */
+
+node *bare(const node *n);        /* without parentheses */
+node *unconverted(const node *n); /* nor conversions */
+node *unwrapped(const node *n);   /* nor casts */
+node *user_of(const node *n);     /* the nearest ancestor that is not parentheses */
+
+/* The operand of a subscript or a sum that is the pointer, array or vector, and the other one. */
+node *base_of(const node *n);
+node *index_of(const node *n);
+
+/* The lvalue that this one is a part of; NULL if it is a variable or is reached by a pointer. */
+node *container_of(const node *place);
+node *root_of(const node *place);
+
+bool is_number(const type *t);
+bool is_scalar_integer(const type *t);
+bool is_pointer_like(const type *t); /* a pointer or an array */
+bool has_object(const type *t);      /* a pointer, an image or a sampler */
+size_t element_size(const type *t);
+
+void add_gap(program *p, const char *what);
+
+#endif

@@ -1,0 +1,75 @@
+#include "check/rewrite/twin.h"
+
+#include "base/sizes.h"
+#include "check/rewrite/front/front.h"
+#include "check/rewrite/passes/passes.h"
+
+/* The files of src/check/device. */
+extern const char clt_runtime_head_text[], clt_runtime_shadows_text[], clt_runtime_tail_text[];
+
+static void analyse(program *p) {
+    find_variables(p);
+    find_origins(p);
+    find_accesses(p);
+    find_dependence(p);
+    find_ordering(p);
+    if (checks(p, RULE_DIMENSION_MIXUP)) find_mixups(p);
+    choose_shadows(p);
+    find_carriers(p);
+}
+
+static unsigned features_of(const program *p) {
+    return (checks(p, RULE_DATA_RACE) && !p->syncs_unseen ? HAS_RACE_CHECKS : 0) |
+           (p->has_sub_groups ? HAS_SUB_GROUPS : 0) | (p->has_barriers ? HAS_BARRIERS : 0) |
+           (p->writes_unknown_memory ? WRITES_UNKNOWN_MEMORY : 0);
+}
+
+static const char *runtime_for(const program *p, size_t site_bits) {
+    text made = {0};
+    bool has_races = features_of(p) & HAS_RACE_CHECKS;
+    clt_print(&made, "#define CK_ON_DEVICE\n#define CK_OBJECTS %zu\n#define CK_SITE_BITS %zu\n",
+              max_size(p->argument_objects, 1), site_bits);
+    clt_print(
+        &made,
+        "#define CK_FLAT %d\n#define CK_RACES %d\n#define CK_VOTES %d\n#define CK_SUB_GROUPS %d\n",
+        p->needs_flat_addresses, has_races, p->has_votes, p->has_sub_groups && has_races);
+    if (has_races)
+        clt_print(&made, "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n");
+    if (has_races && p->has_sub_groups)
+        clt_print(&made, "#ifdef cl_khr_subgroups\n#pragma OPENCL EXTENSION cl_khr_subgroups : "
+                         "enable\n#endif\n");
+    clt_print(&made,
+              "%s#define CK_SPACE __global\n%s#undef CK_SPACE\n#define CK_SPACE __local\n%s%s%s",
+              clt_runtime_head_text, clt_runtime_shadows_text, clt_runtime_shadows_text,
+              clt_runtime_tail_text, arithmetic_definitions());
+    return keep_text(&made);
+}
+
+void make_twin(program *p, text *reply) {
+    analyse(p);
+    printer o = {.program = p};
+    EACH(mixup, m, p->mixups) {
+        node copy = *m->load;
+        site_for(&o, &copy, (site_facts){SITE_MIXUP, m->twice, m->missing, m->tile, NULL});
+    }
+    EACH(unit, u, p->units) {
+        add_part(reply, REPLY_UNIT, emit_unit(&o, u));
+        add_part(reply, RECIPE_OPTIONS, split_options(u, &(list){0}));
+    }
+    size_t site_bits = 1;
+    while ((size_t)1 << site_bits < o.site_count)
+        site_bits++;
+    if (site_bits > (p->has_sub_groups ? 12 : 20)) refuse("it has too many places to check");
+    add_part(reply, REPLY_RUNTIME, runtime_for(p, site_bits));
+    add_part(reply, REPLY_FEATURES, format("%u %zu", features_of(p), site_bits));
+    EACH(object, own, p->objects) {
+        add_part(reply, REPLY_OBJECT,
+                 format("%d %d %u %d %zu %s", own->parameter + 1, (int)own->kind, own->uses,
+                        __builtin_ctzll(own->granule),
+                        own->parameter < 0 ? own->symbol->type->size : own->element,
+                        own->symbol->name));
+    }
+    clt_append(reply, o.sites.data, o.sites.length);
+    clt_append(reply, p->gaps.data, p->gaps.length);
+    clt_text_free(&o.sites);
+}

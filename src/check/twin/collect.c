@@ -1,0 +1,86 @@
+/* Each twin's launch is followed on its queue by a read of its report. Reports are looked at when
+ * the program learns that their kernels are complete, or sooner if later launches find them ready.
+ */
+#include "check/twin/run.h"
+
+enum { MOST_OUTSTANDING = 256 };
+
+static run *oldest, **end = &oldest;
+static size_t outstanding;
+
+/* The child of a fork cannot use its parent's queues. */
+static void forget_runs(void) {
+    oldest = NULL, end = &oldest, outstanding = 0;
+}
+
+__attribute__((constructor)) static void guard_forks(void) {
+    pthread_atfork(NULL, NULL, forget_runs);
+}
+
+static cl_int state_of(cl_event e) {
+    cl_int status = -1;
+    if (e) REAL(clGetEventInfo, e, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+    return status;
+}
+
+static void conclude(call *c, run *r) {
+    run **link = &oldest;
+    while (*link != r)
+        link = &(*link)->next;
+    if (!(*link = r->next)) end = link;
+    outstanding--;
+    state()->uncollected--;
+    bool is_read = state_of(r->fetched) == CL_COMPLETE;
+    if (!is_read || r->report.losses || r->report.faults[0].key)
+        r->report_block->stained = r->report_block->size;
+    if (is_read)
+        report_faults(c, r);
+    else
+        tell_gap(r->twin, "a launch that failed on the device or was cancelled");
+    free_run(r);
+}
+
+static void on_fetched(cl_event fetched, cl_int status, void *r) {
+    (void)fetched, (void)status;
+    call c;
+    enter_callback(&c);
+    conclude(&c, r);
+    leave(&c, CL_SUCCESS);
+}
+
+/* A driver's callback must not wait, so it leaves another. */
+static void await(call *c, run *r) {
+    r->is_claimed = true;
+    if (state_of(r->fetched) > CL_COMPLETE) {
+        unlock_call(c);
+        bool is_deferred =
+            c->is_callback && !REAL(clSetEventCallback, r->fetched, CL_COMPLETE, on_fetched, r);
+        if (!is_deferred) driver_of(r->fetched)->clWaitForEvents(1, &r->fetched);
+        relock_call(c, CL_SUCCESS);
+        if (is_deferred) return;
+    }
+    conclude(c, r);
+}
+
+void collect_runs(call *c) {
+    for (run *r = oldest; r;) {
+        bool is_due =
+            !r->is_claimed && covers(known_complete(), r->stamp) && state_of(r->ran) <= CL_COMPLETE;
+        if (is_due) await(c, r);
+        r = is_due ? oldest : r->next;
+    }
+}
+
+void add_run(command *c) {
+    run *r = c->run;
+    r->stamp = c->stamp;
+    r->may_be_gated = c->clock.gate != 0;
+    *end = r, end = &r->next;
+    outstanding++;
+    state()->checked++, state()->uncollected++;
+    /* A program that runs far ahead of its device is held back, or reports would pile up. */
+    while (oldest && !oldest->is_claimed && oldest != r &&
+           (state_of(oldest->fetched) <= CL_COMPLETE ||
+            (outstanding > MOST_OUTSTANDING && !oldest->may_be_gated)))
+        await(&c->call, oldest);
+}

@@ -1,0 +1,129 @@
+/* Launches a twin in a kernel's place, with fewer checks if it must. The event that the program
+ * gets is the twin's own, so its times are the kernel's. Nothing here waits for the device. */
+#include "check/twin/run.h"
+
+#include "base/sizes.h"
+#include "diagnose/codes.h"
+
+#include <stdlib.h>
+
+static cl_int pass_argument(cl_kernel to, cl_uint index, const argument *a) {
+    if (a->is_svm) return REAL(clSetKernelArgSVMPointer, to, index, handle_given(a));
+    /* A buffer may be released while it is still set for a parameter that the kernel ignores. */
+    bool is_gone = a->memory && !is_alive(&a->memory->object);
+    return REAL(clSetKernelArg, to, index, a->size, is_gone ? NULL : a->bytes.data);
+}
+
+static cl_int pass_buffer(cl_kernel to, cl_uint index, cl_mem buffer) {
+    return REAL(clSetKernelArg, to, index, sizeof(cl_mem), &buffer);
+}
+
+static cl_int pass_arguments(const run *r, const kernel *k, cl_kernel to) {
+    cl_int code = CL_SUCCESS;
+    cl_uint next = 0;
+    for (; !code && next < k->argument_count; next++)
+        code = pass_argument(to, next, &k->arguments[next]);
+    for (size_t i = 0; !code && i < COUNT_OF(k->exec_info); i++)
+        if (k->exec_info[i].length)
+            code = REAL(clSetKernelExecInfo, to, CL_KERNEL_EXEC_INFO_SVM_PTRS + (cl_uint)i,
+                        k->exec_info[i].length, k->exec_info[i].data);
+    if (!code) code = pass_buffer(to, next++, r->report_block->buffer);
+    if (!code) code = pass_buffer(to, next++, r->arena ? r->arena->buffer : NULL);
+    if (!code)
+        code = r->key.is_far
+                   ? pass_buffer(to, next++, r->far ? r->far->buffer : NULL)
+                   : REAL(clSetKernelArg, to, next++, max_size(r->launch.local_bytes, 8), NULL);
+    if (!code) code = REAL(clSetKernelArg, to, next++, sizeof r->launch, &r->launch);
+    for (size_t i = 0; !code && i < r->twin->plan.argument_count; i++) {
+        code = REAL(clSetKernelArg, to, next++, sizeof(ck_argument), &r->objects[i].argument);
+        if (!code && r->twin->plan.objects[i].kind <= OBJECT_CONSTANT)
+            code = pass_buffer(to, next++, r->objects[i].shadow);
+    }
+    return code;
+}
+
+static cl_int enqueue(run *r, cl_command_queue q, cl_kernel twin_kernel,
+                      const launch_request *request) {
+    cl_event *waits = calloc((size_t)request->wait_count + 1, sizeof(cl_event));
+    if (!waits) return CL_OUT_OF_HOST_MEMORY;
+    cl_uint count = request->wait_count;
+    if (count) memcpy(waits, request->waits, count * sizeof(cl_event));
+    if (r->ready) waits[count++] = r->ready;
+    launch_sizes s = request->sizes;
+    cl_int code = REAL(clEnqueueNDRangeKernel, q, twin_kernel, s.dimensions, s.offset, s.global,
+                       s.local, count, count ? waits : NULL, &r->ran);
+    free(waits);
+    if (code) r->ran = NULL;
+    if (!code && REAL(clEnqueueReadBuffer, q, r->report_block->buffer, CL_FALSE, 0,
+                      sizeof r->report, &r->report, 1, &r->ran, &r->fetched))
+        r->fetched = NULL;
+    return code;
+}
+
+static cl_int attempt(command *c, const kernel *k, twin *t, const launch_request *request,
+                      bool is_far, text *why) {
+    run *r = prepare_run(c, k, t, request->sizes, is_far);
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    clt_truncate(why, 0);
+    if (r) {
+        unlock_call(&c->call);
+        pthread_mutex_lock(&t->lock);
+        const variant *v = variant_of(t, r->key);
+        if (v) code = v->kernel ? pass_arguments(r, k, v->kernel) : CL_BUILD_PROGRAM_FAILURE;
+        if (v && !v->kernel) clt_print(why, "%s", clt_string(&v->failure));
+        if (v && !code) code = enqueue(r, c->queue->object.handle, v->kernel, request);
+        pthread_mutex_unlock(&t->lock);
+        relock_call(&c->call, code);
+        unreserve_run(r);
+    }
+    if (code && !why->length)
+        clt_print(why, "its twin does not launch: %s", clt_code_label(code).s);
+    if (r && code == CL_MEM_OBJECT_ALLOCATION_FAILURE) empty_store(r->store);
+    if (r && code) free_run(r);
+    if (!code) c->run = r;
+    return code;
+}
+
+static bool lacks_resources(cl_int code) {
+    return code == CL_OUT_OF_RESOURCES || code == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+           code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_WORK_GROUP_SIZE;
+}
+
+/* What the driver would refuse goes to it unchanged, so that it gives its own error. */
+static bool is_well_formed(const command *c, const kernel *k, const launch_request *request) {
+    for (size_t i = 0; i < k->argument_count; i++)
+        if (k->arguments[i].state != ARG_SET) return false;
+    launch_sizes s = request->sizes;
+    return !c->call.refusal && !c->call.why.length && c->queue->object.context && s.global &&
+           s.dimensions >= 1 && s.dimensions <= 3;
+}
+
+static void finish(command *c) {
+    run *r = c->run;
+    twin *t = r->twin;
+    if (c->event) *c->event = r->ran, REAL(clRetainEvent, r->ran);
+    for (touch *touched = c->touches; touched < c->touches + c->touch_count; touched++)
+        touched->is_tracked = touched->memory->shadow && t->rules >> RULE_UNINIT_READ & 1;
+    if (t->has_told_gaps) return;
+    t->has_told_gaps = true;
+    EACH_PART(at, &t->plan.reply) if (*at == REPLY_GAP) tell_gap(t, at + 1);
+}
+
+bool launch_twin(command *c, const kernel *k, twin *t, const launch_request *request, text *why) {
+    const unsigned shadowed = 1U << RULE_UNINIT_READ | 1U << RULE_DATA_RACE;
+    if (t->plan.refusal) clt_print(why, "%s", t->plan.refusal);
+    if (t->plan.refusal || !is_well_formed(c, k, request)) return false;
+    cl_int code = attempt(c, k, t, request, false, why);
+    if (code == CL_OUT_OF_RESOURCES || code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        code = attempt(c, k, t, request, true, why);
+    if (lacks_resources(code) && t->rules & shadowed && t->rules & ~shadowed) {
+        text first = {0};
+        clt_print(&first, "races and uninit-read: with those checks, %s", clt_string(why));
+        t = twin_of(&c->call, k, c->queue, t->rules & ~shadowed);
+        if (t && !t->plan.refusal && !(code = attempt(c, k, t, request, false, why)))
+            tell_gap(t, clt_string(&first));
+        clt_text_free(&first);
+    }
+    if (!code) finish(c);
+    return !code;
+}

@@ -1,0 +1,77 @@
+#include "check/twin/plan.h"
+
+#include <stdlib.h>
+
+/* Reads a number and the space after it. */
+static size_t take(const char **at) {
+    size_t value = 0;
+    clt_parse_count(at, &value);
+    *at += **at == ' ';
+    return value;
+}
+
+static void add_object(plan *p, const char *at) {
+    planned_object *o = &p->objects[p->object_count++];
+    o->parameter = take(&at) - 1;
+    o->kind = (object_class)take(&at);
+    o->uses = (unsigned)take(&at);
+    o->shift = take(&at) & 7;
+    o->size = take(&at);
+    o->name = at;
+    if (o->kind < OBJECT_DECLARED) p->argument_count = p->object_count;
+}
+
+static void add_site(plan *p, const char *at) {
+    planned_site *s = &p->sites[p->site_count++];
+    s->unit = take(&at);
+    s->line = take(&at);
+    s->column = take(&at);
+    s->flags = (unsigned)take(&at);
+    s->size = take(&at);
+    s->bytes = take(&at);
+    s->barriers = (uint32_t)take(&at);
+    s->file = s->excerpt = s->expression = s->subject = s->type_name = "";
+}
+
+static void add_to_site(planned_site *s, char which, const char *value) {
+    if (which == REPLY_FILE) s->file = value;
+    if (which == REPLY_EXCERPT) s->excerpt = value;
+    if (which == REPLY_EXPRESSION) s->expression = value;
+    if (which == REPLY_SUBJECT) s->subject = value;
+    if (which == REPLY_TYPE) s->type_name = value;
+}
+
+void read_plan(plan *p) {
+    size_t objects = 0, sites = 0;
+    EACH_PART(at, &p->reply) objects += *at == REPLY_OBJECT, sites += *at == REPLY_SITE;
+    p->objects = calloc(objects + 1, sizeof *p->objects);
+    p->sites = calloc(sites + 1, sizeof *p->sites);
+    const char *features = find_part(&p->reply, REPLY_FEATURES);
+    if (!*features || !p->objects || !p->sites) {
+        p->refusal = find_part(&p->reply, REPLY_REFUSAL);
+        if (!*p->refusal) p->refusal = "the checker ran out of memory";
+        return;
+    }
+    p->features = (unsigned)take(&features);
+    p->site_bits = take(&features) & 31;
+    EACH_PART(at, &p->reply) {
+        if (*at == REPLY_OBJECT)
+            add_object(p, at + 1);
+        else if (*at == REPLY_SITE)
+            add_site(p, at + 1);
+        else if (p->site_count)
+            add_to_site(&p->sites[p->site_count - 1], *at, at + 1);
+    }
+}
+
+void free_plan(plan *p) {
+    clt_text_free(&p->reply);
+    free(p->objects);
+    free(p->sites);
+}
+
+const planned_object *object_of_parameter(const plan *p, size_t parameter) {
+    for (size_t i = 0; i < p->argument_count; i++)
+        if (p->objects[i].parameter == parameter) return &p->objects[i];
+    return NULL;
+}

@@ -1,0 +1,40 @@
+/* The rewriter's reply about one kernel, taken apart. */
+#ifndef CLEAT_CHECK_TWIN_PLAN_H
+#define CLEAT_CHECK_TWIN_PLAN_H
+
+#include "check/request.h"
+
+typedef struct {
+    const char *name;
+    object_class kind;
+    size_t parameter; /* SIZE_MAX for a variable */
+    unsigned uses, shift;
+    size_t size;
+} planned_object;
+
+typedef struct {
+    size_t unit, line, column, size, bytes;
+    unsigned flags;
+    uint32_t barriers;
+    const char *file, *excerpt, *expression, *subject, *type_name;
+} planned_site;
+
+/* The strings point into `reply`. */
+typedef struct {
+    text reply;
+    const char *refusal; /* NULL if there is a twin */
+    unsigned features, site_bits;
+    planned_object *objects;
+    planned_site *sites;
+    size_t object_count, site_count;
+    size_t argument_count; /* the objects that have a ck_argument */
+} plan;
+
+/* Fills in the rest from `reply`. */
+void read_plan(plan *p);
+void free_plan(plan *p);
+
+/* NULL if the parameter is no pointer, image or sampler. */
+const planned_object *object_of_parameter(const plan *p, size_t parameter);
+
+#endif

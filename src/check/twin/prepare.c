@@ -1,0 +1,172 @@
+/* Works out a twin's further arguments from the program's own. */
+#include "check/twin/run.h"
+
+#include "base/sizes.h"
+#include "check/twin/written.h"
+
+#include <stdlib.h>
+
+void tell_gap(const twin *t, const char *what) {
+    text message = {0};
+    clt_print(&message, "in kernel `%s`, %s", clt_string(&t->name), what);
+    send_once(RECORD_SKIPPED, clt_string(&message));
+    clt_text_free(&message);
+}
+
+static void describe_sampler(const argument *a, ck_argument *to) {
+    cl_addressing_mode mode = CL_ADDRESS_CLAMP;
+    cl_bool is_normalized = CL_FALSE;
+    const object *known = find_object(handle_given(a));
+    if (!known || known->kind != KIND_SAMPLER || !is_alive(known)) return;
+    REAL(clGetSamplerInfo, known->handle, CL_SAMPLER_ADDRESSING_MODE, sizeof mode, &mode, NULL);
+    REAL(clGetSamplerInfo, known->handle, CL_SAMPLER_NORMALIZED_COORDS, sizeof is_normalized,
+         &is_normalized, NULL);
+    to->flags = (mode == CL_ADDRESS_NONE ? CK_UNCLAMPED : 0) | (is_normalized ? CK_NORMALIZED : 0);
+}
+
+/* Memory that was made in a way that is not hooked. */
+static void describe_foreign(const argument *a, ck_argument *to) {
+    size_t size = 0;
+    cl_mem handle = handle_given(a);
+    if (handle && !a->is_svm &&
+        !REAL(clGetMemObjectInfo, handle, CL_MEM_SIZE, sizeof size, &size, NULL))
+        to->size = size;
+    else if (handle)
+        to->before = (ck_u64)(uintptr_t)handle, to->size = UINT64_MAX;
+}
+
+static void describe_memory(const argument *a, run_object *to) {
+    memory *m = a->memory;
+    if (!m) describe_foreign(a, &to->argument);
+    if (!m || !is_alive(&m->object)) return;
+    to->argument.size = m->size;
+    to->argument.before = a->is_svm ? a->value : 0;
+    to->argument.flags = (m->flags & CL_MEM_WRITE_ONLY ? CK_NO_READ : 0) |
+                         (m->flags & CL_MEM_READ_ONLY ? CK_NO_WRITE : 0);
+    to->argument.written = to->position = m->offset;
+    to->root = m->root;
+    to->created = m->object.created;
+}
+
+static void place_local(run *r, const planned_object *o, size_t size, ck_argument *to) {
+    size_t granules = (size >> o->shift) + 1, bytes = r->launch.local_bytes;
+    to->size = size;
+    to->written = bytes;
+    if (o->uses & USE_TRACKED) bytes += round_up(granules, sizeof(ck_u64));
+    to->races = bytes;
+    if (o->uses & USE_WATCHED) bytes += granules * sizeof(ck_u64) * (o->uses & USE_SHARED ? 2 : 1);
+    r->launch.local_bytes = (ck_u32)min_size(bytes, UINT32_MAX);
+}
+
+static void describe_objects(run *r, const kernel *k) {
+    const plan *p = &r->twin->plan;
+    for (size_t i = 0; i < p->argument_count; i++) {
+        const planned_object *o = &p->objects[i];
+        const argument *a = o->parameter < k->argument_count ? &k->arguments[o->parameter] : NULL;
+        if (o->kind == OBJECT_LOCAL)
+            place_local(r, o, a ? a->size : o->size, &r->objects[i].argument);
+        else if (a && o->kind == OBJECT_SAMPLER)
+            describe_sampler(a, &r->objects[i].argument);
+        else if (a)
+            describe_memory(a, &r->objects[i]);
+    }
+}
+
+/* Behind an open user event, a write that is enqueued later may yet come first. */
+static void track_objects(run *r, const command *c) {
+    const plan *p = &r->twin->plan;
+    if (!(r->twin->rules >> RULE_UNINIT_READ & 1)) return;
+    for (size_t i = 0; i < p->argument_count; i++) {
+        memory *root = r->objects[i].root;
+        if (root && (p->objects[i].uses & USE_ESCAPES || is_gated(&c->clock)))
+            mark_written(root, extent_of(0, root->size));
+    }
+    for (size_t i = 0; i < p->argument_count; i++) {
+        run_object *o = &r->objects[i];
+        if (p->objects[i].kind > OBJECT_CONSTANT || !o->root ||
+            !(p->objects[i].uses & (USE_LOADS | USE_STORES)) ||
+            !(o->shadow = shadow_of(r->store, o->root)))
+            continue;
+        REAL(clRetainMemObject, o->shadow);
+        o->argument.flags |= CK_TRACKED;
+        r->key.tracks_all |= !(p->objects[i].uses & USE_TRACKED);
+    }
+}
+
+/* Where the driver chooses the groups, there may be one for each work-item. */
+static void place_far(run *r, const queue *q) {
+    size_t groups = 1;
+    for (size_t d = 0; d < 3; d++)
+        groups = times(groups, divide_up(r->global[d], max_size(r->local[d], 1)));
+    groups = min_size(min_size(groups, UINT32_MAX),
+                      room_in(r->store, FOR_LOCAL) / r->launch.local_bytes);
+    r->far = groups ? borrow_block(r->store, FOR_LOCAL, groups * r->launch.local_bytes, q) : NULL;
+    r->launch.groups = r->far ? (ck_u32)groups : 0;
+}
+
+static void fit_group(run *r, const kernel *k, const queue *q, bool is_far) {
+    enum { VOTES_AND_PADDING = 256, REGISTERS = 65536, SAFE_GROUP = 256 };
+    cl_ulong used = 0;
+    if (r->launch.local_bytes)
+        REAL(clGetKernelWorkGroupInfo, k->object.handle, q->device, CL_KERNEL_LOCAL_MEM_SIZE,
+             sizeof used, &used, NULL);
+    r->key.is_far =
+        r->launch.local_bytes &&
+        (is_far || used + r->launch.local_bytes + VOTES_AND_PADDING > q->info.local_memory);
+    if (r->key.is_far) place_far(r, q);
+    size_t group = times(times(r->local[0], r->local[1]), r->local[2]);
+    if (q->info.compute_capability && group > SAFE_GROUP && group <= q->info.max_group_size)
+        r->key.registers = (unsigned)(REGISTERS / round_up(group, 128) / 8 * 8);
+}
+
+run *prepare_run(command *c, const kernel *k, twin *t, launch_sizes sizes, bool is_far) {
+    store *s = store_of(c->queue->object.context, c->queue);
+    run *r = s ? calloc(1, sizeof *r + t->plan.argument_count * sizeof *r->objects) : NULL;
+    if (!r) return NULL;
+    r->twin = t, t->references++;
+    r->store = s, s->references++;
+    r->site = c->call.site;
+    r->ordinal = c->call.ordinal;
+    r->dimensions = sizes.dimensions;
+    for (size_t d = 0; d < 3; d++) {
+        r->offset[d] = d < sizes.dimensions && sizes.offset ? sizes.offset[d] : 0;
+        r->global[d] = d < sizes.dimensions ? sizes.global[d] : 1;
+        r->local[d] = !sizes.local ? 0 : d < sizes.dimensions ? sizes.local[d] : 1;
+    }
+    block *b = r->report_block = borrow_block(s, FOR_REPORT, sizeof r->report, c->queue);
+    if (!b || (b->stained && !fill_block(b, 0, b->size, 0))) {
+        free_run(r);
+        return NULL;
+    }
+    b->stained = 0;
+    describe_objects(r, k);
+    track_objects(r, c);
+    fit_group(r, k, c->queue, is_far);
+    plan_races(r, c->queue);
+    if ((r->ready = s->last_fill)) REAL(clRetainEvent, r->ready);
+    return r;
+}
+
+void unreserve_run(run *r) {
+    block *blocks[] = {r->report_block, r->arena, r->far};
+    for (size_t i = 0; !r->is_unreserved && i < COUNT_OF(blocks); i++)
+        if (blocks[i]) blocks[i]->is_reserved = false;
+    r->is_unreserved = true;
+    for (run_object *o = r->objects; o < r->objects + r->twin->plan.argument_count; o++) {
+        if (o->shadow) REAL(clReleaseMemObject, o->shadow);
+        o->shadow = NULL;
+    }
+}
+
+void free_run(run *r) {
+    unreserve_run(r);
+    cl_event events[] = {r->ready, r->ran, r->fetched};
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        if (events[i]) REAL(clReleaseEvent, events[i]);
+    return_block(r->report_block);
+    return_block(r->arena);
+    return_block(r->far);
+    release_store(r->store);
+    release_twin(r->twin);
+    free(r);
+}

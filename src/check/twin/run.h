@@ -1,0 +1,65 @@
+/* One launch of a twin, from its preparation until its report has been read. */
+#ifndef CLEAT_CHECK_TWIN_RUN_H
+#define CLEAT_CHECK_TWIN_RUN_H
+
+#include "check/device/layout.h"
+#include "check/rules/rules.h"
+#include "check/twin/store.h"
+#include "check/twin/twin.h"
+
+typedef struct {
+    ck_argument argument;
+    cl_mem shadow;   /* retained until the launch is enqueued */
+    memory *root;    /* only to compare, once it is enqueued */
+    size_t position; /* of the object in its root */
+    site *created;
+} run_object;
+
+typedef struct run {
+    struct run *next;
+    twin *twin;
+    store *store;
+    site *site;
+    uint64_t ordinal;
+    stamp stamp;
+    size_t dimensions, offset[3], global[3], local[3]; /* `local` is 0 if the driver chooses */
+
+    variant_key key;
+    ck_launch launch;
+    block *report_block, *arena, *far;
+    cl_event ready; /* the fills that it needs */
+    cl_event ran, fetched;
+    bool is_unreserved, may_be_gated;
+    bool is_claimed; /* a thread or a callback is seeing to it */
+    ck_report report;
+    run_object objects[];
+} run;
+
+/* prepare.c. NULL if it cannot be done. */
+run *prepare_run(command *c, const kernel *k, twin *t, launch_sizes sizes, bool is_far);
+void unreserve_run(run *r); /* once it is enqueued, later launches may share its blocks */
+void free_run(run *r);
+
+/* Says, once, that something of its kernel goes unchecked. */
+void tell_gap(const twin *t, const char *what);
+
+/* arena.c: shares out the race shadow between the buffers that need it. */
+void plan_races(run *r, const queue *q);
+
+/* launch.c. Needs the layer's lock, and gives it up meanwhile. Leaves the run in c->run, or returns
+ * false, with a reason unless the launch is one that the driver will refuse anyway. */
+typedef struct {
+    launch_sizes sizes;
+    cl_uint wait_count;
+    const cl_event *waits;
+} launch_request;
+bool launch_twin(command *c, const kernel *k, twin *t, const launch_request *request, text *why);
+
+/* collect.c. A run is added once its command has its place in the order. */
+void add_run(command *c);
+void collect_runs(call *c); /* those that the program knows to be complete */
+
+/* faults.c: turns a report into findings. */
+void report_faults(call *c, const run *r);
+
+#endif

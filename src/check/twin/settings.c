@@ -1,0 +1,43 @@
+#include "check/twin/settings.h"
+
+#include "base/os.h"
+#include "base/text.h"
+#include "check/protocol.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+twin_settings settings;
+
+static const char *copy_of(const char *variable) {
+    return clt_env(variable) ? strdup(clt_env(variable)) : NULL;
+}
+
+static size_t number_in(const char *variable) {
+    size_t value = 0;
+    const char *at = clt_env(variable);
+    return at && clt_parse_count(&at, &value) ? value : 0;
+}
+
+/* At load, since the program may change its environment later. */
+__attribute__((constructor)) static void read_settings(void) {
+    settings = (twin_settings){(unsigned)number_in(RULES_VARIABLE),
+                               number_in(BUDGET_VARIABLE),
+                               copy_of(FOLDER_VARIABLE),
+                               copy_of(REWRITER_VARIABLE),
+                               copy_of("CLEAT_CLANG"),
+                               copy_of("PATH"),
+                               copy_of(CACHE_VARIABLE),
+                               copy_of(KEEP_VARIABLE),
+                               copy_of(KERNELS_VARIABLE)};
+}
+
+bool is_selected(const char *kernel_name) {
+    for (const char *at = settings.kernels; at && *at; at += strcspn(at, ","), at += *at == ',') {
+        char pattern[256];
+        snprintf(pattern, sizeof pattern, "%.*s", (int)strcspn(at, ","), at);
+        if (fnmatch(pattern, kernel_name, 0) == 0) return true;
+    }
+    return !settings.kernels;
+}

@@ -1,0 +1,58 @@
+/* The checker's own memory on one device of one context, kept within a budget. It gives way to the
+ * program's. All of it needs the layer's lock, and none of it waits for the device. */
+#ifndef CLEAT_CHECK_TWIN_STORE_H
+#define CLEAT_CHECK_TWIN_STORE_H
+
+#include "check/layer/model.h"
+
+typedef enum { FOR_WRITTEN, FOR_RACES, FOR_LOCAL, FOR_REPORT } purpose;
+
+typedef struct block {
+    struct block *next;
+    struct store *store;
+    purpose purpose;
+    cl_mem buffer;
+    size_t size;
+    size_t users;        /* launches that are not collected yet */
+    const void *queue;   /* in order, and of all those; else NULL */
+    bool is_reserved;    /* a launch that uses it is not enqueued yet */
+    memory *shadowed;    /* FOR_WRITTEN */
+    unsigned generation; /* FOR_RACES: of its latest launch */
+    size_t stained;      /* FOR_RACES: bytes that are not zero */
+} block;
+
+typedef struct store {
+    struct store *next;
+    size_t references;
+    context *context; /* NULL once that is gone */
+    cl_device_id device;
+    cleat_device_info info;
+    cl_command_queue queue; /* for fills, which depend on nothing of the program's */
+    cl_event last_fill;
+    block *blocks;
+    size_t bytes;
+} store;
+
+store *store_of(context *x, const queue *q); /* NULL if it cannot be made */
+void release_store(store *s);
+void release_stores(context *x);
+
+/* The largest block that could be had now. */
+size_t room_in(const store *s, purpose use);
+
+/* NULL if there is no room. Its contents are not set. */
+block *add_block(store *s, purpose use, size_t size);
+void remove_block(block *b);
+
+/* One that no launch is using, or only earlier ones on the same in-order queue; else a new one. */
+block *borrow_block(store *s, purpose use, size_t size, const queue *q);
+void return_block(block *b); /* accepts NULL */
+
+/* Launches must wait for `last_fill` from now on. */
+bool fill_block(block *b, size_t offset, size_t bytes, unsigned char value);
+
+/* The program's memory has grown or shrunk. Shadows go, if they and it could not both fit. */
+void count_program_memory(context *x, size_t added, size_t removed);
+void empty_store(store *s);
+
+#endif

@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Time cleat beside its peers on one device, and print each ratio against its target.
 
-usage: bench/compare.py gpu|cpu|check [BUILD_FOLDER]
+usage: bench/compare.py gpu|cpu|check|kernels [BUILD_FOLDER]
 
 `gpu` needs an NVIDIA card and PyTorch, for cuBLAS. `cpu` needs CLBlast, and NumPy on OpenBLAS.
 `check` measures what `cleat check` adds on the first device, also under clpeak if it is there.
+`kernels` measures what its checks inside kernels cost there, and on a CPU also Oclgrind's.
 The exit status is 1 if a target is missed.
 """
 
@@ -28,6 +29,8 @@ from typing import Any
 import numpy as np
 
 GB = 10**9
+HERE = Path(__file__).resolve().parent
+MEMORY_RULES = "out-of-bounds,access-flags,uninit-read,misaligned,overflow,div-by-zero"
 
 
 @dataclass
@@ -186,7 +189,7 @@ def clpeak_latency(*prefix: object) -> float:
 
 
 def check_rows(build: Build) -> Iterator[Row]:
-    checker = (build.folder / "bin/cleat", "check", "--fail-on=never", "--")
+    checker = (build.folder / "bin/cleat", "check", "--checks=none", "--fail-on=never", "--")
     plain = build.timings("launch_loop")
     checked = figures(build.run("bin/cleat", *checker[1:], build.folder / "bench/launch_loop"))
     ours, peer = checked["launch"] * 1e6, plain["launch"] * 1e6
@@ -218,13 +221,40 @@ def check_rows(build: Build) -> Iterator[Row]:
         )
 
 
+def kernel_rows(build: Build) -> Iterator[Row]:
+    is_gpu = "NVIDIA" in build.bench("copy", "1x1")["device"]
+    program = [str(build.folder / "bench/kernel_cost"), str(HERE / "kernel_cost.cl")]
+
+    def seconds(*prefix: str, side: int = 2048 if is_gpu else 512) -> dict[str, float]:
+        command = [*prefix, *program, str(side)]
+        done = subprocess.run(command, check=True, capture_output=True, text=True)
+        return figures(done.stdout)
+
+    plain = seconds()
+    simulator = not is_gpu and shutil.which("oclgrind")
+    for label, rules, most in (("memory", MEMORY_RULES, 4), ("all", "all", 10)):
+        checked = seconds(str(build.folder / "bin/cleat"), "check", "--checks", rules, "--")
+        ratios = {name: checked[name] / plain[name] for name in plain}
+        for name, ratio in ratios.items():
+            ours, peer = f"{checked[name] * 1e12:.3g} ps", f"{plain[name] * 1e12:.3g} plain"
+            yield Row(f"{name}, {label} rules", ours, peer, ratio, 40, "x", True)
+        mean = statistics.geometric_mean(ratios.values())
+        yield Row(f"geometric mean, {label} rules", "", "", mean, most, "x", True)
+        if not simulator:
+            continue
+        flags = ["--uninitialized", *(["--data-races"] if rules == "all" else [])]
+        for name, slow in seconds(simulator, *flags, side=64).items():
+            ours, peer = f"{checked[name] * 1e9:.3g} ns", f"{slow * 1e9:.0f} Oclgrind"
+            yield Row(f"{name}, {label} rules", ours, peer, slow / checked[name], 300)
+
+
 def main(args: list[str]) -> int:
-    tables = {"gpu": gpu_rows, "cpu": cpu_rows, "check": check_rows}
+    tables = {"gpu": gpu_rows, "cpu": cpu_rows, "check": check_rows, "kernels": kernel_rows}
     if len(args) not in (1, 2) or args[0] not in tables:
         print(__doc__, file=sys.stderr)
         return 2
-    os.environ.setdefault("CLEAT_DEVICE", "0" if args[0] == "check" else args[0])
-    build = Build(Path(args[1]) if len(args) > 1 else Path(__file__).parent.parent / "build")
+    os.environ.setdefault("CLEAT_DEVICE", args[0] if args[0] in ("cpu", "gpu") else "0")
+    build = Build(Path(args[1]) if len(args) > 1 else HERE.parent / "build")
     print(build.bench("copy", "1x1")["device"], end="\n\n")
     print("| work | cleat | peer | against the peer | target |\n| --- | --- | --- | --- | --- |")
     missed = False

@@ -65,9 +65,12 @@ if(CLEAT_CLI)
   endforeach()
 
   # Unoptimised, so that each statement keeps its own line.
-  add_executable(scenarios check/rig.c check/call_scenarios.c check/memory_scenarios.c)
+  add_executable(scenarios check/rig.c check/call_scenarios.c check/memory_scenarios.c
+                 check/twin_scenarios.c)
   target_link_libraries(scenarios PRIVATE cleat_internal OpenCL::OpenCL Threads::Threads)
   target_compile_options(scenarios PRIVATE -O0 -g)
+  add_executable(kernel_rig check/kernel_rig.c)
+  target_link_libraries(kernel_rig PRIVATE cleat_internal cleat_static OpenCL::OpenCL)
   add_executable(never_mapped check/never_mapped.cpp)
   target_link_libraries(never_mapped PRIVATE OpenCL::OpenCL)
   target_compile_options(never_mapped PRIVATE -g)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 CLEAT, BUILD = os.environ["CLEAT"], Path(os.environ["BUILD"])
 HERE = Path(__file__).resolve().parent
-SCENARIOS = str(BUILD / "tests/scenarios")
+SCENARIOS, RIG = str(BUILD / "tests/scenarios"), str(BUILD / "tests/kernel_rig")
 SANITIZED = bool(os.environ.get("SANITIZED"))  # then the layer loads only into sanitized programs
 
 

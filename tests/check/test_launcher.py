@@ -65,7 +65,11 @@ class Hosts(CheckTest):
     @needs_plain_layer
     def test_a_program_with_address_sanitizer(self):
         flags = ["-g", "-w", "-fsanitize=address", "-DCL_TARGET_OPENCL_VERSION=300", "-pthread"]
-        subprocess.run(["cc", *flags, *HERE.glob("*.c"), "-lOpenCL"], cwd=self.folder, check=True)
+        subprocess.run(
+            ["cc", *flags, HERE / "rig.c", *HERE.glob("*_scenarios.c"), "-lOpenCL"],
+            cwd=self.folder,
+            check=True,
+        )
         self.assert_clean(self.check("./a.out", "short_host_array", "correct"))
         finding = self.only_finding(self.check("./a.out", "short_host_array", "faulty"))
         self.assertIn("512 left", finding["message"])

@@ -11,10 +11,10 @@ SKIPPED = 77
 
 class Rules(CheckTest):
     def judge(self, name, path, lines, rules, words):
-        flags = [f"--limit={limit}" for limit in LIMITS]
+        flags = [f"--limit={limit}" for limit in LIMITS if "twin" not in path.name]
         correct = self.check(SCENARIOS, name, "correct", flags=flags)
         if correct.returncode == SKIPPED:
-            self.skipTest("the device has no SVM")
+            self.skipTest("the device lacks what it needs")
         self.assert_clean(correct)
         faulty = self.check(SCENARIOS, name, "faulty", flags=flags)
         if name.startswith("watched") and "watchpoints" in str(faulty.summary["skipped"]):

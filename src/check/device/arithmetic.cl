@@ -55,7 +55,8 @@
     }
 
 /* An implicit conversion to a type that holds from `least` to `most`. */
-CK_INLINE void ck_narrow(CK_ITEM, uint site, long value, bool is_signed, long least, long most) {
-    if (CK_RARELY(value > most || value < (is_signed ? least : 0)))
+CK_INLINE void ck_narrow(CK_ITEM, uint site, long value, long lowest_allowed, long least,
+                         long most) {
+    if (CK_RARELY(value > most || value < lowest_allowed))
         ck_fail(w, site, CK_NARROWED, ~0U, value, ((value - least) & (most - least)) + least);
 }

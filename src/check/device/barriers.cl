@@ -19,6 +19,7 @@ CK_INLINE void ck_pass(CK_ITEM, uint flags) {
     w->sub_epoch = 0;
     w->own_cells = 0;
     w->steered = 0;
+    w->fork = ~0U;
 }
 
 CK_INLINE void ck_pass_sub_group(CK_ITEM) {
@@ -35,12 +36,14 @@ CK_APART uint ck_agree(volatile __local uint *vote, uint mine) {
     return agreed;
 }
 
-CK_INLINE bool ck_vote(CK_ITEM, uint site, bool outcome, uint if_true, uint if_false) {
+/* What is blamed is the latest condition that can differ between work-items. */
+CK_INLINE bool ck_vote(CK_ITEM, uint site, bool varies, bool outcome, uint if_true, uint if_false) {
+    if (varies) w->fork = site;
     uint mine = outcome ? if_true : if_false, other = outcome ? if_false : if_true;
     uint agreed = ck_agree(w->votes + (w->epoch & 1), mine);
     bool has_diverged = !(agreed & mine);
     if (!CK_RARELY(has_diverged | (w->steered != 0))) return outcome;
-    if (!w->steered) ck_fail(w, site, CK_DIVERGED, ~0U, mine, agreed);
+    if (!w->steered) ck_fail(w, w->fork == ~0U ? site : w->fork, CK_DIVERGED, ~0U, mine, agreed);
     /* Once astray it takes the surest way, or it could circle in a loop for ever. */
     bool turns = has_diverged ? (agreed & other) != 0 : mine & ~agreed && !(other & ~agreed);
     return w->steered++ < CK_MOST_STEERS && turns ? !outcome : outcome;

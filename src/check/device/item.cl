@@ -55,7 +55,7 @@ typedef struct {
     ulong own_cells; /* a filter of the race words that it has written since the last barrier */
     uint lane, lanes, lane_bits, item_bits, generation;
     uint epoch, local_epoch, global_epoch; /* barriers passed; and as of the last of each fence */
-    uint sub_epoch, steered;
+    uint sub_epoch, steered, fork;
     bool has_near;
     ck_object returned; /* of the pointer that a function returns */
     ck_object objects[CK_OBJECTS];
@@ -87,7 +87,7 @@ CK_APART void ck_lose(volatile __global ck_report *report, uint loss) {
     if (!(report->losses & loss)) atomic_or(&report->losses, loss);
 }
 
-CK_INLINE void ck_begin(CK_ITEM, __global ck_report *report, CK_NEAR uchar *near,
+CK_INLINE void ck_begin(CK_ITEM, __global ck_report *report, CK_NEAR ulong *near,
                         ck_launch launch) {
     uint width = CK_LOCAL_SIZE(0), height = CK_LOCAL_SIZE(1), depth = CK_LOCAL_SIZE(2);
     ulong group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) +
@@ -104,8 +104,9 @@ CK_INLINE void ck_begin(CK_ITEM, __global ck_report *report, CK_NEAR uchar *near
     w->epoch = w->local_epoch = w->global_epoch = w->sub_epoch = w->steered = 0;
     w->own_cells = 0;
     w->votes = 0;
+    w->fork = ~0U;
     w->has_near = !CK_FAR || group < launch.groups;
-    w->near = CK_FAR && w->has_near ? near + group * launch.local_bytes : near;
+    w->near = (CK_NEAR uchar *)near + (CK_FAR && w->has_near ? group * launch.local_bytes : 0);
     if (CK_RARELY(!w->item))
         report->local_size[0] = width, report->local_size[1] = height,
         report->local_size[2] = depth;

@@ -91,6 +91,8 @@ static cl_int launch(command *c, cl_command_queue q, cl_kernel handle, launch_re
                     : REAL(clEnqueueNDRangeKernel, q, handle, s.dimensions, s.offset, s.global,
                            s.local, request.wait_count, request.waits, c->event));
         if (k && !code) tell_unchecked(k, &why);
+        if (code == CL_OUT_OF_RESOURCES && strstr(clt_string(&why), "registers"))
+            breach(&c->call, "for kernel `%s`, %s", k->name, clt_string(&why));
     }
     clt_text_free(&why);
     after_enqueue(c, code);

@@ -86,6 +86,7 @@ typedef struct symbol {
     const type *type;
     struct node *declaration; /* the one with the body or the value, if any has */
     list parameters;
+    const char *defect; /* why a function cannot be rewritten */
     bool is_function, is_parameter, is_automatic, is_inline;
 
     /* variables.c */

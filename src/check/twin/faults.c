@@ -44,8 +44,8 @@ static void add_places(finding *f, const description *d) {
     clt_text_free(&what);
 }
 
-/* Faults of one kind, on one line and one object, are one finding; so are the two sides of a race.
- */
+/* Faults of one kind, on one line and one object, are one finding; so are the two sides of a race,
+ * and all that one missing fence flag causes. */
 static void report_one(call *c, const run *r, const ck_fault *fault) {
     const plan *p = &r->twin->plan;
     if (fault->key / CK_KINDS >= p->site_count) return;
@@ -61,9 +61,8 @@ static void report_one(call *c, const run *r, const ck_fault *fault) {
                      ? report(c, d.rule, d.severity, "kernel `%s` %s", name, clt_string(&d.message))
                      : NULL;
     if (f) {
-        about(about(at_site(f, r->site),
-                    line_key(d.site) + (d.rule == RULE_DATA_RACE ? line_key(d.other) : 0)),
-              fault->object);
+        uint64_t lines = line_key(d.site) + (d.kind == CK_RACE ? line_key(d.other) : 0);
+        about(about(at_site(f, r->site), d.kind == CK_UNFENCED ? 0 : lines), fault->object);
         about(in_kernel(f, name), clt_hash(d.kind, d.site->subject, strlen(d.site->subject)));
         f->repeats = fault->count - (fault->count > 0);
         f->ordinal = r->ordinal;
@@ -74,15 +73,22 @@ static void report_one(call *c, const run *r, const ck_fault *fault) {
     clt_text_free(&d.hint);
 }
 
-/* What goes wrong after a group has split, or in memory that is raced for, follows from that. */
+/* What goes wrong after a group has split follows from that, as unwritten memory does from a race
+ * or from a write that went astray. */
 static bool is_consequence(const run *r, const ck_fault *fault) {
+    const plan *p = &r->twin->plan;
     unsigned kind = fault->key % CK_KINDS;
     if (kind == CK_UNWRITTEN && (!fault->used_at || is_unwritten_excused())) return true;
     for (const ck_fault *cause = r->report.faults; cause < r->report.faults + CK_MOST_FAULTS;
          cause++) {
         unsigned other = cause->key % CK_KINDS;
+        size_t number = cause->key / CK_KINDS;
+        bool lost_a_write = (other == CK_OUTSIDE || other == CK_SUBSCRIPT) &&
+                            number < p->site_count &&
+                            p->sites[number].flags & (SITE_WRITES | SITE_ASYNC);
         if ((other == CK_DIVERGED && kind != CK_DIVERGED) ||
-            (other == CK_RACE && kind == CK_UNWRITTEN && cause->object == fault->object))
+            (kind == CK_UNWRITTEN &&
+             (lost_a_write || (other == CK_RACE && cause->object == fault->object))))
             return true;
     }
     return false;

@@ -3,6 +3,7 @@
 #include "check/twin/run.h"
 
 #include "base/sizes.h"
+#include "check/twin/registers.h"
 #include "diagnose/codes.h"
 
 #include <stdlib.h>
@@ -68,7 +69,14 @@ static cl_int attempt(command *c, const kernel *k, twin *t, const launch_request
     if (r) {
         unlock_call(&c->call);
         pthread_mutex_lock(&t->lock);
-        const variant *v = variant_of(t, r->key);
+        bool is_doomed =
+            r->key.registers && registers_needed(t, (program *)k->object.parent) > r->key.registers;
+        if (is_doomed)
+            clt_print(
+                why,
+                "it needs %u registers, and a group of this size has only %u for each work-item",
+                t->registers, r->key.registers);
+        const variant *v = is_doomed ? NULL : variant_of(t, r->key);
         if (v) code = v->kernel ? pass_arguments(r, k, v->kernel) : CL_BUILD_PROGRAM_FAILURE;
         if (v && !v->kernel) clt_print(why, "%s", clt_string(&v->failure));
         if (v && !code) code = enqueue(r, c->queue->object.handle, v->kernel, request);

@@ -2,6 +2,7 @@
 #include "check/twin/run.h"
 
 #include "base/sizes.h"
+#include "check/twin/registers.h"
 #include "check/twin/written.h"
 
 #include <stdlib.h>
@@ -105,7 +106,7 @@ static void place_far(run *r, const queue *q) {
 }
 
 static void fit_group(run *r, const kernel *k, const queue *q, bool is_far) {
-    enum { VOTES_AND_PADDING = 256, REGISTERS = 65536, SAFE_GROUP = 256 };
+    enum { VOTES_AND_PADDING = 256 };
     cl_ulong used = 0;
     if (r->launch.local_bytes)
         REAL(clGetKernelWorkGroupInfo, k->object.handle, q->device, CL_KERNEL_LOCAL_MEM_SIZE,
@@ -114,9 +115,8 @@ static void fit_group(run *r, const kernel *k, const queue *q, bool is_far) {
         r->launch.local_bytes &&
         (is_far || used + r->launch.local_bytes + VOTES_AND_PADDING > q->info.local_memory);
     if (r->key.is_far) place_far(r, q);
-    size_t group = times(times(r->local[0], r->local[1]), r->local[2]);
-    if (q->info.compute_capability && group > SAFE_GROUP && group <= q->info.max_group_size)
-        r->key.registers = (unsigned)(REGISTERS / round_up(group, 128) / 8 * 8);
+    r->key.registers =
+        registers_allowed(&q->info, times(times(r->local[0], r->local[1]), r->local[2]));
 }
 
 run *prepare_run(command *c, const kernel *k, twin *t, launch_sizes sizes, bool is_far) {
@@ -143,7 +143,7 @@ run *prepare_run(command *c, const kernel *k, twin *t, launch_sizes sizes, bool 
     track_objects(r, c);
     fit_group(r, k, c->queue, is_far);
     plan_races(r, c->queue);
-    if ((r->ready = s->last_fill)) REAL(clRetainEvent, r->ready);
+    if ((r->ready = unfinished_fill(s))) REAL(clRetainEvent, r->ready);
     return r;
 }
 

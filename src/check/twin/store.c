@@ -135,6 +135,15 @@ bool fill_block(block *b, size_t offset, size_t bytes, unsigned char value) {
     return true;
 }
 
+cl_event unfinished_fill(store *s) {
+    cl_int status = CL_QUEUED;
+    if (s->last_fill)
+        REAL(clGetEventInfo, s->last_fill, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+             &status, NULL);
+    if (status == CL_COMPLETE) REAL(clReleaseEvent, s->last_fill), s->last_fill = NULL;
+    return s->last_fill;
+}
+
 static void shrink(store *s, size_t most) {
     if (s->bytes > most) remove_spares(s);
     for (block *b = s->blocks, *next; b && s->bytes > most; b = next) {

@@ -48,8 +48,8 @@ void remove_block(block *b);
 block *borrow_block(store *s, purpose use, size_t size, const queue *q);
 void return_block(block *b); /* accepts NULL */
 
-/* Launches must wait for `last_fill` from now on. */
 bool fill_block(block *b, size_t offset, size_t bytes, unsigned char value);
+cl_event unfinished_fill(store *s); /* what a launch must wait for; NULL for nothing */
 
 /* The program's memory has grown or shrunk. Shadows go, if they and it could not both fit. */
 void count_program_memory(context *x, size_t added, size_t removed);

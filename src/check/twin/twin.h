@@ -35,6 +35,8 @@ typedef struct twin {
     pthread_mutex_t lock; /* taken without the layer's; guards the rest */
     plan plan;            /* does not change once it is made */
     variant *variants;
+    bool has_counted_registers;
+    unsigned registers;
 } twin;
 
 /* The twin that checks these rules, with its plan. NULL with no memory, or no program. It may give

@@ -124,6 +124,7 @@ static void find_votes(program *p, const flow_graph *graph) {
         if (tested != v->node) tested = tested->condition;
         may_diverge |= tested->varies || is_divergent(tested);
         v->node->has_vote = true;
+        v->node->varies = tested->varies;
     }
     EACH(vertex, v, graph->vertices) {
         if (!v->next[1]) continue;

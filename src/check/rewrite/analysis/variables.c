@@ -30,6 +30,7 @@ bool is_pure(const node *n) {
 }
 
 static void reach(program *p, symbol *function) {
+    if (function->defect) refuse("%s", function->defect);
     if (!function->is_reached) push(&p->functions, function);
     function->is_reached = true;
 }

@@ -84,10 +84,37 @@ static symbol *symbol_for(builder b, CXCursor declaration) {
     return s;
 }
 
+/* It matters only if the kernel reaches the function. */
+static void note_defect(node *n, const char *what) {
+    if (n->function && !n->function->defect)
+        n->function->defect = format("%s `%.60s`", what, text_of(n));
+}
+
+/* For a sampler that is a constant of the program's, clang passes its initial value. */
+static node *sampler_argument(const node *call, node *value) {
+    const char *source = call->unit->text;
+    const char *at = skip_space(
+        find_outside(source + call->last->end, call->last == call->first ? '(' : ',') + 1);
+    const char *comma = find_outside(at, ','), *close = find_outside(at, ')');
+    node *n = NEW(node);
+    *n = (node){LITERAL,
+                value->type,
+                call->unit,
+                (size_t)(at - source),
+                (size_t)((comma < close ? comma : close) - source),
+                .word = "",
+                .function = call->function,
+                .start = value};
+    return n;
+}
+
 static void adopt(node *parent, node *child) {
     if (!child) return;
+    if (parent->kind == CALL && parent->last && child->type->kind == TYPE_SAMPLER &&
+        !is_within(child, parent))
+        child = sampler_argument(parent, child);
     if (child->begin < (parent->last ? parent->last->end : parent->begin))
-        refuse("the rewriter cannot take `%.60s` apart", text_of(parent));
+        note_defect(parent, "the rewriter cannot take apart");
     child->parent = parent;
     *(parent->last ? &parent->last->next : &parent->first) = child;
     parent->last = child;
@@ -197,7 +224,10 @@ static void finish_call(node *n) {
     node *callee = bare(n->first);
     n->first = n->first->next;
     if (!n->first) n->last = NULL;
-    if (!callee->symbol || !callee->symbol->is_function) refuse("it calls through a pointer");
+    if (!callee->symbol || !callee->symbol->is_function) {
+        note_defect(n, "it calls through a pointer in");
+        return;
+    }
     n->symbol = callee->symbol;
     n->word = n->symbol->name;
 }

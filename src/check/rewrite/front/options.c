@@ -24,6 +24,8 @@ const char *split_options(const unit *u, list *for_preprocessor) {
         if (is_short || strcmp(word, "-include") == 0) {
             push(for_preprocessor, word);
             if (!is_short || !word[2]) push(for_preprocessor, take_word(&at, word[1] == 'D'));
+        } else if (clt_starts_with(word, "-cl-std=CL1.")) {
+            clt_print(&rest, "-cl-std=CL1.2 "); /* the first with static functions */
         } else if (strcmp(word, "-Werror") != 0 && strcmp(word, "-cl-kernel-arg-info") != 0) {
             clt_print(&rest, "%s ", word);
         }

@@ -163,12 +163,36 @@ static const char *checked(printer *o, node *n, operation op, const char *left, 
                   may_be_dropped(n) ? "~0U" : format("%zu", site_of(o, n, op)), t, left, t, right);
 }
 
+static bool is_fusable(const node *n) {
+    return n->type->kind == TYPE_FLOAT &&
+           (n->kind == PARENTHESES ||
+            ((n->kind == UNARY || n->kind == BINARY) && is_word(n, "+ - *")));
+}
+
+const char *hoist_leaves(printer *o, text *steps, node *n) {
+    if (!is_fusable(n)) return hoist(o, steps, n);
+    EACH_CHILD(child, n) child->replacement = hoist_leaves(o, steps, child);
+    return emit_children(o, n);
+}
+
+static bool is_instrumented(const printer *o, node *n) {
+    if (n->access || is_user_call(n) || (n->kind == NAME && n->symbol->is_carrier) ||
+        may_overflow(o, n))
+        return true;
+    EACH_CHILD(child, n) if (is_instrumented(o, child)) return true;
+    return false;
+}
+
 const char *emit_arithmetic(printer *o, node *n) {
+    text steps = {0};
+    if (is_fusable(n) && n->kind == BINARY && !is_word(n, "*") && is_instrumented(o, n))
+        return block_value(&steps, hoist_leaves(o, &steps, n));
     if (!may_overflow(o, n)) return emit_children(o, n);
     const char *left = n->kind == UNARY ? "0" : emit(o, n->first);
     return checked(o, n, operation_of(n), left, emit(o, n->last));
 }
 
+/* `int x = get_global_id(0) - 1` goes through a huge unsigned number, and comes out right. */
 static const char *narrowed(printer *o, size_t site, const char *value, const type *from,
                             const type *to) {
     text steps = {0};
@@ -182,7 +206,9 @@ static const char *narrowed(printer *o, size_t site, const char *value, const ty
                   (double)(room.least - (room.least >= INT16_MIN)), name, (double)(room.most + 1),
                   site, name);
     else
-        clt_print(&steps, "ck_narrow(ck_w, %zu, %s, %d, %s, %s); ", site, name, from->is_signed,
+        clt_print(&steps, "ck_narrow(ck_w, %zu, %s%s, %s, %s, %s); ", site,
+                  to->is_signed ? format("(%s)", integer_name(from, true, 1)) : "", name,
+                  integer_text(!from->is_signed && to->size == 4 ? INT32_MIN : room.least),
                   integer_text(room.least), integer_text(room.most));
     return block_value(&steps, name);
 }

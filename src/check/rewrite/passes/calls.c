@@ -59,8 +59,16 @@ const char *emit_pointer_call(printer *o, node *n) {
         ok = format("%s && %s", ok, c.source.ok);
     }
     const char *call = call_text(n, &c), *result = new_name(o);
+    const char *start =
+        is_salvageable(&c.main)
+            ? format("%s + (%s) * %zu", c.arguments[c.count - 1], c.arguments[a->writes], a->lanes)
+            : NULL;
+    bool is_typed = unconverted(n->first)->type->size == n->first->type->size;
+    if (start && a->writes && is_typed)
+        clt_print(&c.steps, "%s", salvage(o, &c.main, start, c.arguments[0], true));
     if (n->type->kind == TYPE_VOID) return block_value(&c.steps, format("if (%s) %s", ok, call));
     clt_print(&c.steps, "__typeof__(%s) %s = 0; if (%s) %s = %s; ", call, result, ok, result, call);
+    if (start) clt_print(&c.steps, "%s", salvage(o, &c.main, start, result, false));
     return block_value(&c.steps, result);
 }
 

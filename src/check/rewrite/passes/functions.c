@@ -59,7 +59,7 @@ static const char *extra_parameters(const program *p, const symbol *function) {
         }
         return keep_text(&made);
     }
-    clt_print(&made, "__global ck_report *ck_out, __global uchar *ck_arena, CK_NEAR uchar "
+    clt_print(&made, "__global ck_report *ck_out, __global uchar *ck_arena, CK_NEAR ulong "
                      "*ck_near, ck_launch ck_in");
     for (size_t i = 0; i < p->argument_objects; i++) {
         const object *own = p->objects.items[i];

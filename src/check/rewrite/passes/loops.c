@@ -130,7 +130,7 @@ static bool forecast_counter(forecast *f) {
 }
 
 static bool takes_semicolon(const node *n) {
-    if (n->kind == IF || n->kind == FOR || n->kind == SWITCH || n->kind == WHILE)
+    if (n->first && (n->kind == STATEMENT || (n->kind >= IF && n->kind <= LABEL && n->kind != DO)))
         return takes_semicolon(n->last);
     return n->kind != BLOCK && n->kind != STATEMENT;
 }
@@ -140,10 +140,27 @@ static const char *emit_turns(printer *o, node *n) {
     return format("for (; %s; %s) { %s; }", condition, step, emit(o, n->body));
 }
 
-const char *emit_for(printer *o, node *n) {
+static bool has_meeting(const node *n) {
+    if (is_meeting(n) || (is_user_call(n) && has_meeting(n->symbol->declaration))) return true;
+    EACH_CHILD(child, n) if (has_meeting(child)) return true;
+    return false;
+}
+
+/* PoCL makes every work-item that comes to a loop with a barrier meet at its head, even if it takes
+ * no turn. Compilers avoid that by testing before the loop, but not if the test holds a check. */
+static const char *emit_rotated(printer *o, node *n) {
+    const char *start = n->start ? emit(o, n->start) : "", *step = n->step ? emit(o, n->step) : "0";
+    const char *condition = emit(o, n->condition), *again = new_name(o);
+    return format("do { %s; if (%s) for (bool %s = true; %s; %s, %s = (%s)) { %s; } } while (0)%s",
+                  start, condition, again, again, step, again, condition, emit(o, n->body),
+                  takes_semicolon(n->body) ? "" : ";");
+}
+
+const char *emit_loop(printer *o, node *n) {
+    bool has_attribute = n->parent->kind == STATEMENT;
+    if (n->condition && !has_attribute && has_meeting(n->body)) return emit_rotated(o, n);
     forecast f = {o, n, .ok = new_name(o)};
-    bool suits = n->end - n->begin < MOST_BYTES && n->parent->kind != STATEMENT &&
-                 is_counting(n, &f.counting);
+    bool suits = n->end - n->begin < MOST_BYTES && !has_attribute && is_counting(n, &f.counting);
     EACH_CHILD(child, n) suits = suits && is_self_contained(child, 0);
     if (!suits || !forecast_counter(&f) || !hoist_checks(&f, n->body)) {
         clt_text_free(&f.steps);

@@ -1,4 +1,5 @@
-/* A load that fails its checks gives zero, and such a store is left out. */
+/* A load that fails its checks gives zero, and such a store is left out, but for any part of a
+ * vector that lies inside. */
 #include "check/rewrite/passes/passes.h"
 
 static const char *declare_like(printer *o, text *steps, const char *model, const char *value) {
@@ -10,6 +11,8 @@ static const char *declare_like(printer *o, text *steps, const char *model, cons
 static const char *fetch(printer *o, place *at, const type *t) {
     if (!at->ok) return hold(o, &at->steps, at->value);
     const char *zero = declare_like(o, &at->steps, at->value, t->kind == TYPE_STRUCT ? "{}" : "0");
+    if (t->lanes > 1 && is_salvageable(at))
+        clt_print(&at->steps, "%s", salvage(o, at, format("&%s", at->value), zero, false));
     return declare_like(o, &at->steps, at->value, format("%s ? %s : %s", at->ok, at->value, zero));
 }
 
@@ -18,15 +21,6 @@ const char *emit_load(printer *o, node *n) {
     open_place(o, n, &at);
     clt_print(&at.steps, "%s", note_access(o, &at, NULL, n->sink));
     return block_value(&at.steps, fetch(o, &at, n->type));
-}
-
-/* The compiler fuses `x += a * b` only if the product stays in that expression. */
-static const char *hoist_unfused(printer *o, text *steps, node *n) {
-    bool is_shell = n->kind == PARENTHESES || (n->kind == UNARY && is_word(n, "- +")) ||
-                    (n->kind == BINARY && is_word(n, "*"));
-    if (n->type->kind != TYPE_FLOAT || !is_shell) return hoist(o, steps, n);
-    EACH_CHILD(child, n) child->replacement = hoist_unfused(o, steps, child);
-    return emit_children(o, n);
 }
 
 static const char *emit_pointer_assignment(printer *o, node *n, const symbol *s) {
@@ -39,7 +33,7 @@ static const char *hoist_operand(printer *o, node *n, text *steps, const char **
     node *target = bare(n->first);
     const memory_access *a = target->access;
     if (n->kind == STEP) return "1";
-    if (!is_word(n, "=")) return hoist_unfused(o, steps, n->last);
+    if (!is_word(n, "=")) return hoist_leaves(o, steps, n->last);
     if (target->kind == NAME && target->symbol->is_carrier)
         return hold(o, steps, emit_carried(o, n->last, target->symbol));
     bool is_local = a && reaches(a->targets, OBJECT_LOCAL) && !reaches(a->targets, OBJECT_GLOBAL);
@@ -62,6 +56,8 @@ static const char *store(printer *o, node *n, place *at, const char *operand, co
         clt_print(steps, "%s; ", updated(o, n, value, operand));
     }
     clt_print(steps, "if (%s) %s = %s; ", at->ok ? at->ok : "true", at->value, value);
+    if (is_salvageable(at))
+        clt_print(steps, "%s", salvage(o, at, format("&%s", at->value), value, true));
     return block_value(steps, result);
 }
 

@@ -68,6 +68,12 @@ size_t length_of(const node *subscript); /* of its array or vector; 0 if that is
 bool needs_subscript_check(const printer *o, node *subscript);
 bool needs_checks(const printer *o, const memory_access *a);
 
+/* For a failed access that may be partly inside: a statement that moves that part between the
+ * memory at `start` and a variable. */
+bool is_salvageable(const place *at);
+const char *salvage(printer *o, const place *at, const char *start, const char *variable,
+                    bool is_store);
+
 /* shadows.c: the statements that keep the shadows of a checked place. */
 const char *access_flags(const printer *o, const memory_access *a);
 bool is_tracked(const program *p, const memory_access *a);
@@ -101,6 +107,11 @@ const char *emit_image_call(printer *o, node *n);
 bool may_overflow(const printer *o, node *n); /* or lose a value, or divide by zero */
 const char *emit_arithmetic(printer *o, node *n);
 const char *emit_conversion(printer *o, node *n);
+
+/* Compilers fuse a product with a sum only where no branch lies between them. This hoists the
+ * operands of such a tree, with their checks, and returns the tree. */
+const char *hoist_leaves(printer *o, text *steps, node *n);
+
 const char *updated(printer *o, node *n, const char *target, const char *operand);
 const char *arithmetic_definitions(void);
 
@@ -110,7 +121,7 @@ const char *with_vote(printer *o, node *condition, const char *value);
 const char *emit_switch(printer *o, node *n);
 
 /* loops.c */
-const char *emit_for(printer *o, node *n);
+const char *emit_loop(printer *o, node *n);
 
 /* functions.c */
 const char *emit_declaration(printer *o, node *n);

@@ -110,3 +110,24 @@ void open_place(printer *o, node *n, place *to) {
     else
         to->access = NULL;
 }
+
+bool is_salvageable(const place *at) {
+    const memory_access *a = at->access;
+    return a && a->pointer && at->ok && !at->tests && a->element->space == IN_GLOBAL &&
+           a->at->kind != SWIZZLE &&
+           (a->at->kind == CALL ? a->stride && !strstr(a->at->word, "_half")
+                                : a->at->type->lanes > 1 || a->at->type->kind == TYPE_STRUCT);
+}
+
+/* It works on a copy, so that the variable itself can stay in registers. */
+const char *salvage(printer *o, const place *at, const char *start, const char *variable,
+                    bool is_store) {
+    const char *copy = new_name(o);
+    const char *count =
+        format("ck_bytes_inside(%s, %s, %zu)", at->object, at->address, at->access->bytes);
+    if (is_store)
+        return format("if (CK_RARELY(!%s)) { __auto_type %s = %s; ck_salvage(%s, &%s, %s); } ",
+                      at->ok, copy, variable, start, copy, count);
+    return format("if (CK_RARELY(!%s)) { __auto_type %s = %s; ck_salvage(&%s, %s, %s); %s = %s; } ",
+                  at->ok, copy, variable, copy, start, count, variable, copy);
+}

@@ -73,7 +73,7 @@ const char *spaces_of(origins all) {
 
 static const char *sampler_object(node *n) {
     enum { NORMALIZED = 1, ADDRESSING = 14 }; /* as in clang's header, which the parse used */
-    range flags = range_of(n);
+    range flags = range_of(n->start ? n->start : n);
     if (flags.least != flags.most) return "ck_sampler(0)";
     return format("ck_sampler(%d)", (flags.least & ADDRESSING ? 0 : CK_UNCLAMPED) |
                                         (flags.least & NORMALIZED ? CK_NORMALIZED : 0));

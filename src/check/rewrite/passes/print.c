@@ -45,7 +45,8 @@ static const char *emit_checked(printer *o, node *n) {
     case ASSIGNMENT:
     case STEP: return emit_update(o, n);
     case CALL: return emit_call(o, n);
-    case FOR: return emit_for(o, n);
+    case FOR:
+    case WHILE: return emit_loop(o, n);
     case SWITCH: return emit_switch(o, n);
     case CASE: return emit_with(o, n, n->first, emit_unevaluated(o, n->first));
     case DECLARATION: return emit_declaration(o, n);

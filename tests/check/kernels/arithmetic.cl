@@ -1,0 +1,80 @@
+/* Overflow, narrowing and division. See test_kernels.py. */
+
+// RUN sums 4 4 noise:4 out:4
+kernel void sums(global const uchar *bytes, global uchar *out) {
+    size_t i = get_global_id(0);
+    vstore4(0, i, out);
+    for (int j = 0; j < 16; j++)
+        out[4 * i] += bytes[j] / (BUG ? 1 : 16); /* FINDS overflow: into `out[4 * i]`; uchar */
+}
+
+// RUN long_sum 1 1 out:1 70000
+kernel void long_sum(global int *out, int count) {
+    int total = 0;
+    for (int j = 0; j < (BUG ? count : 60000); j++)
+        total = total + j; /* FINDS overflow: `total + j`; 2147450880 + 65536 */
+    *out = total;
+}
+
+// RUN wide_product 4 4 out:8 2000000000
+kernel void wide_product(global long *out, int big) {
+    size_t i = get_global_id(0);
+    out[i] = (long)big * big * (2 + BUG); /* FINDS overflow: 4000000000000000000 * 3; long */
+}
+
+// RUN constant_product 1 1 out:1
+#define SIDE (BUG ? 65536 : 256)
+kernel void constant_product(global int *out) {
+    *out = SIDE * SIDE; /* FINDS overflow: 65536 * 65536 */
+}
+
+// RUN negation 1 1 out:2 -2147483647
+kernel void negation(global int *out, int least) {
+    least -= BUG;
+    out[0] = -least;                          /* FINDS overflow: `-least` */
+    out[1] = least / (int)-get_local_size(0); /* FINDS overflow: -2147483648 / -1 */
+}
+
+// RUN lanes 2 2 ramp:8 out:8
+kernel void lanes(global const int4 *in, global int4 *out) {
+    size_t i = get_global_id(0);
+    int4 v = in[i];
+    out[i] = v != 0 ? 100 / v : select(7 % v, (int4)(1), v == 0);
+    out[i] += 50 % (v + 1 - BUG);        /* FINDS div-by-zero: 50 % 0 */
+    out[i].s13 *= BUG ? INT_MAX / 2 : 2; /* FINDS overflow: int2 */
+}
+
+// RUN unsigned_division 4 4 ramp:4
+kernel void unsigned_division(global uint *values) {
+    size_t i = get_global_id(0);
+    uint total = 4000000000U;
+    total /= values[i] + 1 - BUG; /* FINDS div-by-zero: 4000000000 / 0 */
+    values[i] = total;
+}
+
+// RUN narrow_argument 4 4 ramp:4 real:4
+short twice(short x) {
+    return 2 * x;
+}
+kernel void narrow_argument(global int *values, global const float *levels) {
+    size_t i = get_global_id(0);
+    uchar gap = values[i] - BUG;               /* FINDS overflow: puts -1 into `gap`; becomes 255 */
+    uchar level = levels[i] * (BUG ? 999 : 9); /* FINDS overflow: into `level` */
+    values[i] = gap + level + twice(values[i] + 65536 * BUG); /* FINDS overflow: type short */
+}
+
+// RUN hashes 16 any noise:16 out:16
+kernel void hashes(global const uint *in, global uchar *out) {
+    size_t i = get_global_id(0);
+    uint word = in[i];
+    ushort crc = 0xffff, sum = 7;
+    for (int j = 0; j < 8; j++) {
+        crc = (crc << 1) ^ (crc & 0x8000 ? 0x1021 : 0);
+        sum = sum * 31 + (word & 255);
+    }
+    uint low = word * 6364136223846793005UL + 1;
+    out[4 * i] = word;
+    out[4 * i + 1] = word >> 8;
+    out[4 * i + 2] = (uchar)(crc + sum + low);
+    out[4 * i + 3] = ((uchar4)(in[i], 1, 2, 3)).x + 0 * ((uchar2)(in[i])).y;
+}

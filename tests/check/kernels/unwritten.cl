@@ -1,0 +1,58 @@
+/* Memory that nothing wrote. See test_kernels.py. */
+
+// RUN produce 16 16 spare:16
+// RUN consume 16 16 last:0 out:16
+kernel void produce(global uchar *bytes) {
+    for (int j = get_global_id(0); j < 64 - BUG; j += 16)
+        bytes[j] = (uchar)j;
+}
+kernel void consume(global const uchar *bytes, global int *out) {
+    size_t i = get_global_id(0);
+    int value = bytes[4 * i + 3]; /* FINDS uninit-read: reads bytes[63] */
+    out[i] = 2 * value;
+}
+
+// RUN copied_out 16 16 part:16:12 out:16
+kernel void copied_out(global const int *in, global int *out) {
+    size_t i = get_global_id(0);
+    out[i] = in[BUG ? i : i / 2]; /* FINDS uninit-read: reads in[1 */
+}
+
+// RUN through_a_tile 16 16 part:16:12 out:16
+kernel void through_a_tile(global const int *in, global int *out) {
+    local int tile[16];
+    size_t i = get_local_id(0);
+    tile[i] = in[i]; /* FINDS uninit-read: reads in[1 */
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int mirrored = tile[15 - i];
+    out[i] = i >= 4 || BUG ? mirrored + 1 : 0;
+}
+
+// RUN spare_lane 4 4 spare:16 out:4
+kernel void spare_lane(global float4 *points, global float *out) {
+    size_t i = get_global_id(0);
+    points[i].xyz = (float3)(1, 2, i);
+    float4 p = points[i]; /* FINDS uninit-read: reads points[ */
+    out[i] = p.x + p.hi.x + (BUG ? p.w : points[i].y);
+}
+
+// RUN padding 4 4 spare:8 spare:8
+typedef struct {
+    char tag;
+    int value;
+} tagged;
+kernel void padding(global tagged *from, global tagged *to) {
+    size_t i = get_global_id(0);
+    if (!BUG) from[i].tag = 1, from[i].value = 2;
+    to[i] = from[i]; /* FINDS uninit-read: reads from[ */
+}
+
+// RUN local_counter 16 16 out:1
+kernel void local_counter(global int *out) {
+    local int count;
+    if (!BUG && !get_local_id(0)) count = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_or(&count, 1); /* FINDS uninit-read: reads `count` */
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (!get_local_id(0)) *out = count;
+}

@@ -1,0 +1,58 @@
+"""Runs each file of kernels/ through kernel_rig.c, with BUG as 0 and as 1.
+
+With 0, nothing may be found and the results must be those of the unchecked kernels. With 1, each
+`/* FINDS rule: words; words */` must be found on its line, in the kernel of the `// RUN` before it.
+A race may have that line as its other access.
+"""
+
+import re
+import subprocess
+import unittest
+
+from checking import HERE, RIG, CheckTest
+
+
+def expectations(path):
+    kernel = None
+    for number, line in enumerate(path.read_text().splitlines(), 1):
+        if line.startswith("// RUN "):
+            kernel = line.split()[2]
+        if found := re.search(r"/\* FINDS (\S+): (.*) \*/", line):
+            yield kernel, number, found[1], found[2].split("; ")
+
+
+def lines_of(finding):
+    places = [finding, *finding.get("related", [])]
+    return [place["kernel"]["line"] for place in places if "kernel" in place]
+
+
+class Kernels(CheckTest):
+    def judge_correct(self, path):
+        plain = subprocess.run([RIG, path, "-DBUG=0"], capture_output=True, text=True, check=True)
+        done = self.check(RIG, path, "-DBUG=0")
+        self.assert_clean(done)
+        self.assertEqual(done.stdout, plain.stdout)
+        self.assertEqual(done.summary["checked"], path.read_text().count("// RUN "), done.stderr)
+
+    def judge_faulty(self, path):
+        done = self.check(RIG, path, "-DBUG=1", cwd=path.parent)
+        self.assertEqual(done.returncode, 1, done.stderr)
+        wanted = list(expectations(path))
+        for kernel, line, rule, words in wanted:
+            with self.subTest(kernel=kernel, line=line):
+                own = [f for f in done.findings if f["kernel"]["name"] == kernel]
+                placed = [f for f in own if f["rule"] == rule and line in lines_of(f)]
+                said = [f for f in placed if all(word in f["message"] for word in words)]
+                self.assertTrue(said, [(f["message"], lines_of(f)) for f in own])
+                self.assertEqual(said[0]["kernel"]["file"], str(path))
+        allowed = {(kernel, rule) for kernel, _, rule, _ in wanted}
+        stray = [f for f in done.findings if (f["kernel"]["name"], f["rule"]) not in allowed]
+        self.assertEqual([f["message"] for f in stray], [])
+
+
+for file in (HERE / "kernels").glob("*.cl"):
+    setattr(Kernels, f"test_{file.stem}_correct", lambda self, p=file: self.judge_correct(p))
+    setattr(Kernels, f"test_{file.stem}_faulty", lambda self, p=file: self.judge_faulty(p))
+
+if __name__ == "__main__":
+    unittest.main()

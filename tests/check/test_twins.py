@@ -1,0 +1,172 @@
+"""The options that narrow the checks inside kernels, and what is said of those that are left out."""
+
+import json
+import shutil
+import subprocess
+import unittest
+
+from checking import BUILD, CLEAT, HERE, RIG, SANITIZED, CheckTest
+
+TWO_FAULTS = """// RUN overrun 4 4 zero:4
+kernel void overrun(global int *a) {
+\ta[get_global_id(0) + 1] = 1; /* é */
+}
+// RUN divide 1 1 zero:4
+kernel void divide(global int *a) { a[0] = 1 / a[1]; }
+"""
+
+
+class Twins(CheckTest):
+    def run_source(self, source, *flags, options="", **more):
+        (self.folder / "k.cl").write_bytes(source.encode())
+        return self.check(RIG, "k.cl", options, flags=flags, **more)
+
+    def rules(self, done):
+        return [finding["rule"] for finding in done.findings]
+
+    def test_a_finding_has_every_place(self):
+        for source in (TWO_FAULTS, TWO_FAULTS.replace("\n", "\r\n")):
+            done = self.run_source(source, "--kernel=over*", "--sarif=out.sarif")
+            finding = self.only_finding(done)
+            place = {key: finding["kernel"][key] for key in ("file", "line", "column", "work_item")}
+            path = str(self.folder.resolve() / "k.cl")
+            self.assertEqual(place, {"file": path, "line": 3, "column": 2, "work_item": [3, 0, 0]})
+            self.assertEqual(finding["host"]["function"], "run")
+            self.assertEqual(finding["related"][0]["host"]["function"], "filled_buffer")
+            self.assertIn(
+                "k.cl:3, work-item (3)\n      a[get_global_id(0) + 1] = 1; /* é */", done.stderr
+            )
+            self.assertEqual((done.summary["checked"], done.summary["launches"]), (1, 2))
+            self.assertIn("--kernel", str(done.summary["skipped"]))
+        result = json.loads((self.folder / "out.sarif").read_text())["runs"][0]["results"][0]
+        self.assertEqual(
+            result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "k.cl"
+        )
+
+    def test_checks_chooses_rules(self):
+        self.assertEqual(self.rules(self.run_source(TWO_FAULTS)), ["out-of-bounds", "div-by-zero"])
+        done = self.run_source(TWO_FAULTS, "--checks=div-by-zero,misaligned")
+        self.assertEqual(self.rules(done), ["div-by-zero"])
+        for flag, words in (
+            ("--checks=leak", "always on"),
+            ("--checks=overflo", "overflow"),
+            ("--shadow-memory=1T", "K, M or G"),
+        ):
+            done = self.run_source(TWO_FAULTS, flag)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(words, done.stderr)
+
+    def test_checking_no_kernel_fails_unless_that_is_asked_for(self):
+        source = "// RUN fine 1 1 zero:1\nkernel void fine(global int *a) { *a = 1; }\n"
+        self.assert_clean(self.run_source(source, "--checks=none"))
+        done = self.run_source(source, "--kernel=another")
+        self.assertEqual((done.findings, done.returncode), ([], 1))
+        self.assertIn("no launch was checked", done.stderr)
+
+    def test_kept_sources_are_whole_programs(self):
+        self.run_source(TWO_FAULTS, "--keep=kept/twins")
+        kept = sorted((self.folder / "kept/twins").iterdir())
+        self.assertEqual([path.name.split("-")[0] for path in kept], ["divide", "overrun"])
+        subprocess.run([RIG, kept[0], "", "no kernel"], check=True, capture_output=True)
+
+    def test_a_kernel_with_no_twin_runs_as_it_is(self):
+        source = """// RUN outer 4 4 zero:4
+            kernel void inner(global int *a) { local int one; one = 1; a[get_global_id(0)] = one; }
+            kernel void outer(global int *a) { inner(a); }
+            \n// RUN inner 4 4 zero:4\n"""
+        done = self.run_source(source)
+        self.assert_clean(done)
+        self.assertEqual(len({line.split()[1] for line in done.stdout.splitlines()}), 1)
+        self.assertEqual((done.summary["checked"], done.summary["launches"]), (1, 2))
+        self.assertIn("kernel `outer`: it calls kernel `inner`", done.summary["skipped"][0])
+
+    def test_without_a_working_rewriter(self):
+        source = "// RUN fine 1 1 zero:1\nkernel void fine(global int *a) { *a = 1; }\n"
+        (self.folder / "k.cl").write_text(source)
+        shutil.copytree(BUILD / "lib/cleat", self.folder / "lib/cleat")
+        (self.folder / "bin").mkdir()
+        command = [
+            shutil.copy(CLEAT, self.folder / "bin"),
+            "check",
+            "--",
+            RIG,
+            self.folder / "k.cl",
+            "",
+        ]
+        rewriter = self.folder / "lib/cleat/cleat-rewrite"
+        rewriter.write_text("#!/bin/sh\nprintf 'F0 1'; kill -SEGV $$\n")
+        for words in ("the rewriter crashed", "built without libclang"):
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            self.assertEqual((done.returncode, done.stdout.split()[0]), (1, "fine"))
+            self.assertIn(words, done.stderr)
+            rewriter.unlink(missing_ok=True)
+
+    def test_the_cache_follows_headers_and_survives_damage(self):
+        cache = {"CLEAT_CACHE": str(self.folder / "cache")}
+        source = (
+            '// RUN k 4 4 zero:4\n#include "by.h"\nkernel void k(global int *a) { a[BY] = 1; }\n'
+        )
+        for by, rules in ((3, []), (4, ["out-of-bounds"]), (3, [])):
+            (self.folder / "by.h").write_text(f"#define BY {by}\n")
+            done = self.run_source(source, options="-I.", env=cache)
+            self.assertEqual((self.rules(done), done.summary["checked"]), (rules, 1))
+            for entry in (self.folder / "cache/check").iterdir():
+                entry.write_bytes(entry.read_bytes()[: -by if rules else None])
+
+    def test_the_twin_takes_the_branches_of_the_device(self):
+        names = ("cl_khr_fp64", "cl_khr_fp16", "__NV_CL_C_VERSION", "M_PI_F", "max", "__clang__")
+        lines = [f"#ifdef {name}\na[{i}] = 1;\n#endif" for i, name in enumerate(names)]
+        lines.append(
+            "#define JOIN(a, b) a##b\n#if JOIN(__OPENCL, _VERSION__) >= 120\na[6] = TEXT[1];\n#endif"
+        )
+        source = (
+            "// RUN k 1 1 zero:7\nkernel void k(global int *a) {\n" + "\n".join(lines) + "\n}\n"
+        )
+        options = "-DTEXT=(int[]){1,2} -cl-std=CL1.1"
+        done = self.run_source(source.replace("TEXT[1]", "(TEXT)[1]"), options=options)
+        self.assert_clean(done)
+        plain = subprocess.run(
+            [RIG, "k.cl", options], cwd=self.folder, capture_output=True, text=True
+        )
+        self.assertEqual(done.stdout, plain.stdout)
+
+    def test_a_small_budget_narrows_and_says_so(self):
+        source = """// RUN k 65536 64 spare:65536
+            kernel void k(global int *a) { a[get_global_id(0) / 2] = get_global_id(0); }"""
+        done = self.run_source(source, "--shadow-memory=64K")
+        self.assertEqual(self.rules(done), ["data-race"])
+        skipped = str(done.summary["skipped"])
+        self.assertIn("races towards the end", skipped)
+        self.assertIn("uninit-read in some buffers", skipped)
+
+    def test_one_long_line_is_shown_around_the_fault(self):
+        source = (
+            "// RUN k 1 1 zero:1\nkernel void k(global int *a) { "
+            + "a[0] = 1; " * 40
+            + "a[1] = 2; }"
+        )
+        excerpt, caret = self.only_finding(self.run_source(source))["kernel"]["source"].splitlines()
+        self.assertEqual(excerpt[caret.index("^") :][:4], "a[1]")
+
+    def test_operations_are_clean(self):
+        shapes = {"add": "1001x3", "copy": "77x5", "iota": "100x30", "matmul": "70x45x133"}
+        work = [*shapes.items(), *((op, f"300x{n}") for op in ("sad", "ssd") for n in (5, 784))]
+        script = "; ".join(f'"$0" bench {op} --shape {shape} --repeat 1' for op, shape in work)
+        for variant in ("portable", "cpu"):
+            done = self.check("sh", "-ec", script, CLEAT, env={"CLEAT_VARIANT": variant})
+            self.assert_clean(done)
+            self.assertEqual(done.summary["checked"], done.summary["launches"], done.stderr)
+            self.assertRegex(done.stdout, f"(?s)matmul[^\\n]* {variant} .*ssd[^\\n]* {variant} ")
+
+    @unittest.skipIf(SANITIZED, "a sanitized layer needs a sanitized program")
+    @unittest.skipUnless(shutil.which("clblast_test_xdot"), "the programs are not installed")
+    def test_programs_of_other_projects(self):
+        script = HERE.parent.parent / "bench/third_party.py"
+        done = subprocess.run(
+            [script, "--quick", "--jobs=1", BUILD], capture_output=True, text=True
+        )
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

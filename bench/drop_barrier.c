@@ -19,7 +19,9 @@ static void drop(char *source, size_t number) {
     }
 }
 
-__attribute__((visibility("default"))) cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings, const size_t *lengths, cl_int *errcode_ret) {
+__attribute__((visibility("default"))) cl_program
+clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
+                          const size_t *lengths, cl_int *errcode_ret) {
     text source = {0};
     for (cl_uint i = 0; i < count; i++)
         clt_append(&source, strings[i], lengths && lengths[i] ? lengths[i] : strlen(strings[i]));

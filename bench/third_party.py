@@ -105,8 +105,9 @@ def programs() -> Iterator[Program]:
     ):
         yield Program(f"pyopencl/demo{name}.py", [PYTHON, str(PYOPENCL / f"demo{name}.py")])
     for path in sorted(PYOPENCL.glob("test_*.py")):
-        command = [PYTHON, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", str(path)]
-        yield Program(f"pyopencl/{path.name}", command)
+        for test in dict.fromkeys(re.findall(r"^def (test_\w+)", path.read_text(), re.MULTILINE)):
+            pytest = [PYTHON, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+            yield Program(f"pyopencl/{path.name}::{test}", [*pytest, f"{path}::{test}"])
     yield from piglit()
 
 

@@ -56,6 +56,7 @@ typedef struct {
     uint lane, lanes, lane_bits, item_bits, generation;
     uint epoch, local_epoch, global_epoch; /* barriers passed; and as of the last of each fence */
     uint sub_epoch, steered, fork;
+    float zero;
     bool has_near;
     ck_object returned; /* of the pointer that a function returns */
     ck_object objects[CK_OBJECTS];
@@ -101,6 +102,7 @@ CK_INLINE void ck_begin(CK_ITEM, __global ck_report *report, CK_NEAR ulong *near
               ((get_local_id(2) * height + get_local_id(1)) * width + get_local_id(0));
     w->item_bits = launch.item_bits;
     w->generation = launch.generation;
+    w->zero = launch.zero;
     w->epoch = w->local_epoch = w->global_epoch = w->sub_epoch = w->steered = 0;
     w->own_cells = 0;
     w->votes = 0;

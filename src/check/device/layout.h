@@ -26,8 +26,12 @@ enum {
     CK_LOOSE = 1 << 10,     /* and the pointer was not inside it */
     CK_OPEN = 1 << 11,      /* and may be to memory that is not known */
     CK_UNCLAMPED = 1 << 12, /* a sampler with CLK_ADDRESS_NONE */
-    CK_NORMALIZED = 1 << 13
+    CK_NORMALIZED = 1 << 13,
+    CK_LISTED = 1 << 14, /* a private or constant variable that a pointer may be matched with */
+ CK_PADDED = 1 << 15 /* CK_PADDING more bytes follow it, where an overrun does no harm */
 };
+
+enum { CK_PADDING = 64 };
 
 /* A twin has these parameters after the kernel's own: the report, the arena for race shadows, the
  * shadow of local memory, a ck_launch, and then for each object a ck_argument and, if it is a
@@ -36,6 +40,7 @@ typedef struct {
     ck_u32 generation, item_bits;
     ck_u32 local_bytes; /* of shadow, for one group */
     ck_u32 groups;      /* that have such a shadow, where it is in global memory */
+    float zero;         /* that the compiler cannot see */
 } ck_launch;
 
 typedef struct {

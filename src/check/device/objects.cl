@@ -17,6 +17,12 @@ CK_INLINE ck_object ck_declared(ulong base, ulong size, uint number) {
     return o;
 }
 
+CK_INLINE ck_object ck_listed(ulong base, ulong size, uint number) {
+    ck_object o = ck_declared(base, size, number);
+    o.flags |= CK_LISTED;
+    return o;
+}
+
 CK_INLINE ck_object ck_anywhere(void) {
     return ck_declared(0, ~0UL, ~0U);
 }
@@ -46,7 +52,7 @@ CK_INLINE ck_object ck_buffer(ulong address, ck_argument a, __global uchar *writ
 CK_INLINE ck_object ck_local(CK_ITEM, ulong address, ck_argument a, uint shadows, uint shift,
                              uint number) {
     ck_object o = ck_declared(address, a.size, number);
-    o.flags |= CK_LOCAL | (w->has_near ? shadows : 0);
+    o.flags |= CK_LOCAL | (a.flags & CK_PADDED) | (w->has_near ? shadows : 0);
     o.near_written = a.written;
     o.near_races = a.races;
     o.shift = shift;
@@ -75,7 +81,7 @@ CK_INLINE ck_object ck_settle(CK_ITEM, ck_object o, ulong address, uint spaces) 
 }
 
 CK_INLINE bool ck_is_inside(ck_object o, ulong address, ulong bytes) {
-    return address - o.base < (o.size < bytes ? 0 : o.size - bytes + 1);
+    return address - o.base < sub_sat(o.size, bytes - 1);
 }
 
 CK_INLINE bool ck_is_aligned(ck_object o, ulong address, uint alignment) {
@@ -85,15 +91,19 @@ CK_INLINE bool ck_is_aligned(ck_object o, ulong address, uint alignment) {
 /* Whether the access may go ahead. `pointer` is what must be aligned. */
 CK_INLINE bool ck_reach(CK_ITEM, uint site, ck_object o, ulong address, ulong bytes, ulong pointer,
                         uint alignment, uint how) {
-    bool inside = ck_is_inside(o, address, bytes), aligned = ck_is_aligned(o, pointer, alignment);
+    bool aligned = ck_is_aligned(o, pointer, alignment);
     uint forbidden = o.flags & how & (CK_READ | CK_WRITE);
-    if (!CK_RARELY(!inside | !aligned | (forbidden != 0))) return true;
+    /* One comparison does for the bounds and the flags. */
+    if (!CK_RARELY(!ck_is_inside(o, address, bytes + ((ulong)forbidden << 61)) | !aligned))
+        return true;
+    bool inside = ck_is_inside(o, address, bytes);
     uint kind = !inside ? CK_OUTSIDE : !aligned ? CK_MISALIGNED : CK_FORBIDDEN;
     ck_fail(w, site, kind, o.number, (kind == CK_MISALIGNED ? pointer : address) - o.base,
             !inside    ? o.size
             : !aligned ? alignment
                        : forbidden);
-    return inside && (aligned || (CK_CPU && how & CK_SCALAR));
+    if (o.flags & CK_PADDED) o.size += CK_PADDING;
+    return ck_is_inside(o, address, bytes) && (aligned || (CK_CPU && how & CK_SCALAR));
 }
 
 CK_INLINE bool ck_subscript(CK_ITEM, uint site, long index, ulong length) {
@@ -110,6 +120,10 @@ CK_INLINE ulong ck_copyable(CK_ITEM, uint site, ck_object o, ulong address, ulon
     if (!w->lane && count)
         ck_reach(w, site, o, address + (count > most ? most * step : 0), size, o.base, 1, how);
     return min(count, most);
+}
+
+CK_INLINE ulong ck_fewer(ulong a, ulong b) {
+    return min(a, b);
 }
 
 CK_INLINE bool ck_coordinate(CK_ITEM, uint site, ck_object image, uint axis, long at, uint extent) {

@@ -72,7 +72,7 @@ enum { MOST_OBJECTS = 256 };
 /* What a pointer may point into. */
 typedef struct {
     uint64_t objects[MOST_OBJECTS / 64];
-    bool is_declared; /* a private or constant variable */
+    bool is_declared; /* a private or constant variable that is not listed */
     bool is_guessed;  /* it came out of memory or an integer */
     bool is_open;     /* memory that the kernel was not given as an argument */
 } origins;
@@ -182,6 +182,7 @@ typedef struct object {
     int parameter; /* -1 for none */
     unsigned uses;
     size_t granule, element;
+ bool is_listed; /* in the work-item's state, and in origins */
 } object;
 
 /* One place in the text that reads or writes memory, or subscripts an array. */
@@ -213,6 +214,7 @@ typedef struct {
     list objects, accesses, mixups;
     size_t cast_alignment;   /* the largest that a cast gives to a pointer */
     size_t argument_objects; /* those that are not OBJECT_DECLARED */
+ size_t listed_objects;
     bool needs_flat_addresses, has_votes, has_sub_groups, has_barriers, writes_unknown_memory;
     bool syncs_unseen; /* in inline assembly */
     text gaps;         /* REPLY_GAP fields */

@@ -28,7 +28,7 @@ static const char *runtime_for(const program *p, size_t site_bits) {
     text made = {0};
     bool has_races = features_of(p) & HAS_RACE_CHECKS;
     clt_print(&made, "#define CK_ON_DEVICE\n#define CK_OBJECTS %zu\n#define CK_SITE_BITS %zu\n",
-              max_size(p->argument_objects, 1), site_bits);
+              max_size(p->listed_objects, 1), site_bits);
     clt_print(
         &made,
         "#define CK_FLAT %d\n#define CK_RACES %d\n#define CK_VOTES %d\n#define CK_SUB_GROUPS %d\n",

@@ -36,7 +36,11 @@ static cl_int pass_arguments(const run *r, const kernel *k, cl_kernel to) {
                    : REAL(clSetKernelArg, to, next++, max_size(r->launch.local_bytes, 8), NULL);
     if (!code) code = REAL(clSetKernelArg, to, next++, sizeof r->launch, &r->launch);
     for (size_t i = 0; !code && i < r->twin->plan.argument_count; i++) {
-        code = REAL(clSetKernelArg, to, next++, sizeof(ck_argument), &r->objects[i].argument);
+        const ck_argument *a = &r->objects[i].argument;
+        code = REAL(clSetKernelArg, to, next++, sizeof *a, a);
+        if (!code && a->flags & CK_PADDED)
+            code = REAL(clSetKernelArg, to, (cl_uint)r->twin->plan.objects[i].parameter,
+                        a->size + CK_PADDING, NULL);
         if (!code && r->twin->plan.objects[i].kind <= OBJECT_CONSTANT)
             code = pass_buffer(to, next++, r->objects[i].shadow);
     }

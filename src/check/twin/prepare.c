@@ -50,7 +50,7 @@ static void describe_memory(const argument *a, run_object *to) {
 }
 
 static void place_local(run *r, const planned_object *o, size_t size, ck_argument *to) {
-    size_t granules = (size >> o->shift) + 1, bytes = r->launch.local_bytes;
+    size_t granules = ((size + CK_PADDING) >> o->shift) + 1, bytes = r->launch.local_bytes;
     to->size = size;
     to->written = bytes;
     if (o->uses & USE_TRACKED) bytes += round_up(granules, sizeof(ck_u64));
@@ -106,14 +106,22 @@ static void place_far(run *r, const queue *q) {
 }
 
 static void fit_group(run *r, const kernel *k, const queue *q, bool is_far) {
-    enum { VOTES_AND_PADDING = 256 };
+    enum { SLACK = 256 }; /* for votes and alignment */
     cl_ulong used = 0;
-    if (r->launch.local_bytes)
+    bool has_local = false;
+    for (size_t i = 0; i < r->twin->plan.argument_count; i++)
+        has_local |= r->twin->plan.objects[i].kind == OBJECT_LOCAL;
+    if (has_local)
         REAL(clGetKernelWorkGroupInfo, k->object.handle, q->device, CL_KERNEL_LOCAL_MEM_SIZE,
              sizeof used, &used, NULL);
-    r->key.is_far =
-        r->launch.local_bytes &&
-        (is_far || used + r->launch.local_bytes + VOTES_AND_PADDING > q->info.local_memory);
+    for (size_t i = 0; has_local && !is_far && i < r->twin->plan.argument_count; i++) {
+        const planned_object *o = &r->twin->plan.objects[i];
+        if (o->kind == OBJECT_LOCAL && o->parameter != SIZE_MAX &&
+            used + CK_PADDING + SLACK <= q->info.local_memory)
+            r->objects[i].argument.flags |= CK_PADDED, used += CK_PADDING;
+    }
+    r->key.is_far = r->launch.local_bytes &&
+                    (is_far || used + r->launch.local_bytes + SLACK > q->info.local_memory);
     if (r->key.is_far) place_far(r, q);
     r->key.registers =
         registers_allowed(&q->info, times(times(r->local[0], r->local[1]), r->local[2]));

@@ -78,3 +78,15 @@ kernel void hashes(global const uint *in, global uchar *out) {
     out[4 * i + 2] = (uchar)(crc + sum + low);
     out[4 * i + 3] = ((uchar4)(in[i], 1, 2, 3)).x + 0 * ((uchar2)(in[i])).y;
 }
+
+// RUN fast_index 4 4 out:4 8000000
+kernel void fast_index(global int *out, int step) {
+    int i = get_global_id(0);
+    out[i] = mad24(i * (BUG ? 100 : 1), step, i); /* FINDS overflow: 300 * 8000000 */
+}
+
+// RUN scaled 16 16 noise:16 out:4
+kernel void scaled(global const uchar4 *pixels, global uchar *gray) {
+    uchar4 p = pixels[get_global_id(0)];
+    gray[get_global_id(0)] = (77 * p.x + 150 * p.y) >> (8 - BUG); /* FINDS overflow: type uchar */
+}

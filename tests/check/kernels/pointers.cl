@@ -167,3 +167,44 @@ kernel void flags(global int *input, global int *output) {
     output[i] = input[i];
     if (BUG) input[i]++; /* FINDS access-flags: writes input[; CL_MEM_READ_ONLY */
 }
+
+// RUN language 8 8 ramp:8 out:8
+typedef uint __attribute__((aligned(1))) loose_uint;
+enum side { LEFT, RIGHT };
+inline int __attribute__((overloadable)) first(global const int *p) {
+    return *p;
+}
+int __attribute__((overloadable)) first(const int *p);
+kernel void language(global const int *in, global int *out) {
+    int i = get_global_id(0), literal[] = {5, 6, 7}, min = 0;
+    global const void *untyped = (i++, i--, in);
+    global const int *a = NULL, *b = {in};
+    const bool flags[2] = {true, false};
+    int4 v = (int4)(i);
+again:
+    a = b = i > 3 ? b + 0 : 0;
+    v.hi.y += v[i & 3] + flags[RIGHT] + "abc"[i % 3];
+    if (min++ < 1) goto again;
+    out[i] = (a ? first(a + i) : first(literal + i % 3)) + v.w + ({ in[i]; }) +
+             (int)(*(global const loose_uint *)((global const char *)untyped + 1 + i) >> 24) +
+             *(global const int *)((size_t)in + 4 * (i + BUG)); /* FINDS out-of-bounds: in[8] */
+}
+int __attribute__((overloadable)) first(const int *p) {
+    return p[0];
+}
+
+// RUN private_writer 4 4 out:4 4
+typedef struct {
+    int *next;
+    constant int *weights;
+} writer;
+void put(writer *w, int i) {
+    *w->next++ = w->weights[i % 4]; /* FINDS out-of-bounds: writes kept[4]; has 4 ints */
+}
+kernel void private_writer(global int *out, int count) {
+    int kept[4];
+    writer w = {kept, squares};
+    for (int i = 0; i < count + BUG; i++)
+        put(&w, i);
+    out[get_global_id(0)] = w.next[-1 - BUG] + kept[get_global_id(0)];
+}

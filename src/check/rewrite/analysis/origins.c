@@ -2,7 +2,7 @@
  * all pointers that go into memory or into integers share one. */
 #include "check/rewrite/analysis/analysis.h"
 
-static origins stored, of_kind[OBJECT_DECLARED];
+static origins stored, of_kind[OBJECT_DECLARED + 1];
 
 bool has_origin(origins o, size_t object_number) {
     return object_number < MOST_OBJECTS && o.objects[object_number / 64] >> object_number % 64 & 1;
@@ -32,23 +32,29 @@ bool add_origins(origins *to, origins more) {
 }
 
 static origins only(const object *o) {
-    origins set = {.is_declared = o->kind == OBJECT_DECLARED};
-    if (!set.is_declared) set.objects[o->number / 64] = UINT64_C(1) << o->number % 64;
-    return set;
+    origins set = {0};
+ set.objects[o->number / 64] = UINT64_C(1) << o->number % 64;
+return set;
 }
 
-static object *add_object(program *p, symbol *s, object_class kind, int parameter) {
+static object *new_object(program *p, symbol *s, object_class kind, int parameter) {
     object *o = NEW(object);
     *o = (object){p->objects.count, kind, s, parameter, .granule = 128};
     push(&p->objects, o);
-    if (kind == OBJECT_DECLARED) return o;
-    if (++p->argument_objects > MOST_OBJECTS) refuse("it has over %d arrays", MOST_OBJECTS);
+    return o;
+}
+
+static object *add_object(program *p, symbol *s, object_class kind, int parameter) {
+    if (++p->listed_objects > MOST_OBJECTS) refuse("it has over %d arrays", MOST_OBJECTS);
+    object *o = new_object(p, s, kind, parameter);
+    p->argument_objects += kind != OBJECT_DECLARED;
+    o->is_listed = true;
     add_origins(&of_kind[kind], only(o));
     return o;
 }
 
 object *object_for(program *p, symbol *variable) {
-    if (!variable->object) variable->object = add_object(p, variable, OBJECT_DECLARED, -1);
+    if (!variable->object) variable->object = new_object(p, variable, OBJECT_DECLARED, -1);
     return variable->object;
 }
 
@@ -63,13 +69,11 @@ bool is_null(node *n) {
 static origins restricted(origins o, const type *t) {
     space where = t->target->space;
     if (where == IN_DEFAULT || where == IN_GENERIC) return o;
-    origins allowed = where == IN_PRIVATE ? (origins){0}
-                                          : of_kind[where == IN_GLOBAL  ? OBJECT_GLOBAL
-                                                    : where == IN_LOCAL ? OBJECT_LOCAL
-                                                                        : OBJECT_CONSTANT];
+    origins allowed = of_kind[where == IN_GLOBAL ? OBJECT_GLOBAL : where == IN_LOCAL ? OBJECT_LOCAL : OBJECT_DECLARED];
+    if (where == IN_CONSTANT) add_origins(&allowed, of_kind[OBJECT_CONSTANT]);
     for (size_t i = 0; i < MOST_OBJECTS / 64; i++)
         o.objects[i] &= allowed.objects[i];
-    o.is_declared = where == IN_PRIVATE || where == IN_CONSTANT;
+    o.is_declared = (where == IN_PRIVATE || where == IN_CONSTANT) && (o.is_declared || o.is_open);
     o.is_open &= where == IN_GLOBAL;
     return o;
 }
@@ -93,17 +97,32 @@ bool is_loaded_pointer(const node *n) {
     }
 }
 
+/* Counts the pointers that an integer is computed from, and leaves the last in `found`. */
+static size_t pointers_in(const node *n, const node **found) {
+    if (is_pointer_like(n->type)) return *found = n, 1;
+    if (n->kind == NAME && is_fixed(n->symbol) && initial_value(n->symbol) &&
+        !is_within(n, n->symbol->declaration))
+        return pointers_in(initial_value(n->symbol), found);
+    size_t count = 0;
+    bool passes_on = n->kind == BINARY || (n->kind >= PARENTHESES && n->kind <= CAST);
+    EACH_CHILD(child, n) count += passes_on && count < 2 ? pointers_in(child, found) : 0;
+    return count;
+}
+
 static origins of_loaded(const node *n) {
-    origins o = stored;
+    const node *source = NULL;
+    bool is_cast = n->kind == CAST || n->kind == CONVERSION,
+         is_traced = is_cast && pointers_in(n->first, &source) == 1;
+    origins o = is_traced ? origins_of(source) : stored;
     o.is_guessed = true;
-    o.is_open |= n->kind == CAST || n->kind == CONVERSION || n->kind == CALL;
+    o.is_open |= (is_cast && !is_traced) || n->kind == CALL;
     if (o.is_open) add_origins(&o, of_kind[OBJECT_GLOBAL]);
     return restricted(o, n->type);
 }
 
 origins origins_of_place(const node *place) {
     const node *root = root_of(place);
-    if (root->kind == NAME && root->symbol->type->space == IN_LOCAL && root->symbol->object)
+    if (root->kind == NAME && root->symbol->object && root->symbol->object->is_listed)
         return only(root->symbol->object);
     if (root->kind == SUBSCRIPT) return origins_of(base_of(root));
     if (root->kind == DEREFERENCE || root->is_arrow) return origins_of(root->first);
@@ -170,14 +189,26 @@ static void add_parameter(program *p, symbol *s, int index) {
 static void note_pointer(program *p, const node *n) {
     const type *target = n->type->target;
     bool is_argument = n->parent->builtin && n->kind == CONVERSION;
-    if (target->space == IN_GENERIC && !is_argument) {
-        origins o = origins_of(n);
-        p->needs_flat_addresses |= reaches(o, OBJECT_GLOBAL) || reaches(o, OBJECT_LOCAL);
-    }
-    if ((n->kind == CAST || n->kind == CONVERSION) && is_pointer_like(n->first->type) &&
+    p->needs_flat_addresses |= target->space == IN_GENERIC && !is_argument;
+if ((n->kind == CAST || n->kind == CONVERSION) && is_pointer_like(n->first->type) &&
         target->alignment > n->first->type->target->alignment &&
         target->alignment > p->cast_alignment)
         p->cast_alignment = target->alignment;
+}
+
+/* A pointer that comes out of memory can be matched only with a variable that lives as long as the
+ * kernel: the place of any other may be another's by then. */
+static void list_lasting_variables(program *p) {
+    bool loads_pointers = false;
+    EACH(node, n, p->nodes) loads_pointers |= is_expression(n) && n->type->kind == TYPE_POINTER && is_loaded_pointer(n);
+    EACH(node, n, p->nodes) {
+        symbol *s = n->kind == NAME ? n->symbol : NULL;
+        const node *declaration = s && s->is_address_taken && !s->object && s->type->size ? s->declaration : NULL;
+        if (!loads_pointers || !declaration) continue;
+        if (declaration->parent ? declaration->parent->parent == p->kernel->declaration->body
+                                : declaration->unit == p->kernel->declaration->unit && declaration->end < p->kernel->declaration->begin)
+            s->object = add_object(p, s, OBJECT_DECLARED, -1);
+    }
 }
 
 void find_origins(program *p) {
@@ -186,7 +217,8 @@ void find_origins(program *p) {
         if (n->kind == VARIABLE && n->type->space == IN_LOCAL)
             n->symbol->object = add_object(p, n->symbol, OBJECT_LOCAL, -1);
     }
-    for (bool grew = true; grew;) {
+    list_lasting_variables(p);
+ for (bool grew = true; grew;) {
         grew = false;
         EACH(node, n, p->nodes) grew |= propagate(n);
     }

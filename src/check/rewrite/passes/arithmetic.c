@@ -72,6 +72,9 @@ static bool is_bits(node *n, const symbol *assigned) {
     enum { HASH_FACTOR = 1 << 16 };
     n = unwrapped(n);
     if (n->kind == NAME) return n->symbol->is_bits;
+    /* A signed sum or product that is shifted down is being scaled. */
+    if (is_word(n, ">>") && n->type->is_signed && is_word(unwrapped(n->first), "+ - *"))
+        return is_bits(n->first, assigned);
     if (is_word(n, "^ | << >> ~ & ^= |= <<= >>= &= rotate upsample")) return true;
     if (n->kind == CHOICE) return is_bits(n->body, assigned) || is_bits(n->last, assigned);
     if (n->kind != BINARY || !is_word(n, "+ - *")) return false;
@@ -190,6 +193,17 @@ const char *emit_arithmetic(printer *o, node *n) {
     if (!may_overflow(o, n)) return emit_children(o, n);
     const char *left = n->kind == UNARY ? "0" : emit(o, n->first);
     return checked(o, n, operation_of(n), left, emit(o, n->last));
+}
+
+/* mul24 and mad24 are how many kernels compute an index. Their own result is kept. */
+const char *emit_fast_product(printer *o, node *n) {
+    operation op = {"*", n->type, range_of(n->first), range_of(n->first->next)};
+    if (!is_scalar_integer(n->type) || !can_fail(o, op)) return emit_children(o, n);
+    text steps = {0};
+    EACH_CHILD(argument, n) argument->replacement = hoist(o, &steps, argument);
+    clt_print(&steps, "%s; ",
+              checked(o, n, op, n->first->replacement, n->first->next->replacement));
+    return block_value(&steps, emit_children(o, n));
 }
 
 /* `int x = get_global_id(0) - 1` goes through a huge unsigned number, and comes out right. */

@@ -58,7 +58,7 @@ const char *emit_pointer_call(printer *o, node *n) {
         clt_print(&c.steps, "%s", note_access(o, &c.source, NULL, NULL));
         ok = format("%s && %s", ok, c.source.ok);
     }
-    const char *call = call_text(n, &c), *result = new_name(o);
+
     const char *start =
         is_salvageable(&c.main)
             ? format("%s + (%s) * %zu", c.arguments[c.count - 1], c.arguments[a->writes], a->lanes)
@@ -66,9 +66,8 @@ const char *emit_pointer_call(printer *o, node *n) {
     bool is_typed = unconverted(n->first)->type->size == n->first->type->size;
     if (start && a->writes && is_typed)
         clt_print(&c.steps, "%s", salvage(o, &c.main, start, c.arguments[0], true));
-    if (n->type->kind == TYPE_VOID) return block_value(&c.steps, format("if (%s) %s", ok, call));
-    clt_print(&c.steps, "__typeof__(%s) %s = 0; if (%s) %s = %s; ", call, result, ok, result, call);
-    if (start) clt_print(&c.steps, "%s", salvage(o, &c.main, start, result, false));
+    const char *result = guard_call(o, &c.steps, ok, call_text(n, &c), n->type);
+    if (start && a->reads) clt_print(&c.steps, "%s", salvage(o, &c.main, start, result, false));
     return block_value(&c.steps, result);
 }
 
@@ -87,7 +86,7 @@ const char *emit_async_copy(printer *o, node *n) {
     bool fills_local = to->element->space == IN_LOCAL;
     const char *to_stride = fills_local ? "1" : stride, *from_stride = fills_local ? stride : "1";
     const char *count = new_name(o), *i = new_name(o);
-    clt_print(&c.steps, "size_t %s = min(%s, %s); ", count,
+    clt_print(&c.steps, "size_t %s = ck_fewer(%s, %s); ", count,
               copyable(o, &c.main, to_stride, c.arguments[2]),
               copyable(o, &c.source, from_stride, c.arguments[2]));
     c.arguments[2] = count;

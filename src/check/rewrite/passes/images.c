@@ -39,10 +39,7 @@ const char *emit_image_call(printer *o, node *n) {
                   test_axis(site, image, found, is_float ? sampler : NULL,
                             coordinate->type->lanes > 1 ? format("%s.s%zu", at, i) : at,
                             i < axes ? i : 3));
-    const char *ok = keep_text(&tests), *call = emit_with(o, n, n->first, image),
-               *result = new_name(o);
+    const char *ok = keep_text(&tests), *call = emit_with(o, n, n->first, image);
     if (is_sampled) ok = format("!(%s.flags & CK_UNCLAMPED) || (%s)", sampler, ok);
-    if (writes) return block_value(&steps, format("if (%s) %s", ok, call));
-    clt_print(&steps, "__typeof__(%s) %s = 0; if (%s) %s = %s; ", call, result, ok, result, call);
-    return block_value(&steps, result);
+    return block_value(&steps, guard_call(o, &steps, ok, call, n->type));
 }

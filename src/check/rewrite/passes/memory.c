@@ -10,7 +10,7 @@ static const char *declare_like(printer *o, text *steps, const char *model, cons
 
 static const char *fetch(printer *o, place *at, const type *t) {
     if (!at->ok) return hold(o, &at->steps, at->value);
-    const char *zero = declare_like(o, &at->steps, at->value, t->kind == TYPE_STRUCT ? "{}" : "0");
+    const char *zero = declare_like(o, &at->steps, at->value, zero_of(t));
     if (t->lanes > 1 && is_salvageable(at))
         clt_print(&at->steps, "%s", salvage(o, at, format("&%s", at->value), zero, false));
     return declare_like(o, &at->steps, at->value, format("%s ? %s : %s", at->ok, at->value, zero));
@@ -25,8 +25,7 @@ const char *emit_load(printer *o, node *n) {
 
 static const char *emit_pointer_assignment(printer *o, node *n, const symbol *s) {
     const char *found, *value = emit_pointer(o, n->last, &found);
-    return format("({ %s = %s; %s = %s; %s; })", s->name, value, object_variable(s), found,
-                  s->name);
+    return format("((%s = %s, %s = %s, %s))", s->name, value, object_variable(s), found, s->name);
 }
 
 static const char *hoist_operand(printer *o, node *n, text *steps, const char **taint) {

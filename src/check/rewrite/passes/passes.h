@@ -30,6 +30,10 @@ const char *hoist(printer *o, text *steps, node *n); /* or the node's text, if i
 
 const char *block_value(text *steps, const char *result); /* frees `steps` */
 const char *integer_text(wide value);
+const char *zero_of(const type *t); /* what a failed load gives */
+
+/* Makes the call only if `ok`. Returns what ends the block: its result, or the call itself. */
+const char *guard_call(printer *o, text *steps, const char *ok, const char *call, const type *t);
 
 /* sites.c. A site is a place in the source that a fault can name. */
 typedef struct {
@@ -106,6 +110,7 @@ const char *emit_image_call(printer *o, node *n);
 /* arithmetic.c */
 bool may_overflow(const printer *o, node *n); /* or lose a value, or divide by zero */
 const char *emit_arithmetic(printer *o, node *n);
+const char *emit_fast_product(printer *o, node *n);
 const char *emit_conversion(printer *o, node *n);
 
 /* Compilers fuse a product with a sum only where no branch lies between them. This hoists the

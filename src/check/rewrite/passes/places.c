@@ -24,7 +24,7 @@ bool needs_subscript_check(const printer *o, node *n) {
 }
 
 static bool needs_bounds_check(const printer *o, const memory_access *a) {
-    return a->pointer && !(o->is_proven && a->at->is_hoisted);
+    return a->pointer && a->bytes && !(o->is_proven && a->at->is_hoisted);
 }
 
 bool needs_checks(const printer *o, const memory_access *a) {

@@ -66,7 +66,7 @@ static const char *emit_loaded(printer *o, node *n, const char **found) {
 }
 
 const char *spaces_of(origins all) {
-    return format("0%s%s%s", reaches(all, OBJECT_GLOBAL) ? " | CK_GLOBAL" : "",
+    return format("0%s%s%s%s", reaches(all, OBJECT_DECLARED) ? " | CK_LISTED" : "", reaches(all, OBJECT_GLOBAL) ? " | CK_GLOBAL" : "",
                   reaches(all, OBJECT_LOCAL) ? " | CK_LOCAL" : "",
                   reaches(all, OBJECT_CONSTANT) ? " | CK_CONSTANT" : "");
 }
@@ -123,6 +123,8 @@ const char *emit_pointer(printer *o, node *n, const char **found) {
 const char *emit_pointer_into(printer *o, node *n, const char *to) {
     const char *found, *made = emit_pointer(o, n, &found);
     if (is_null(n)) return made;
+    /* This may be a compound literal, which would end with a block around it. */
+    if (strcmp(found, ANYWHERE) == 0) return format("(%s = " ANYWHERE ", %s)", to, made);
     text steps = {0};
     const char *value = hold(o, &steps, made);
     clt_print(&steps, "%s = %s; ", to, found);

@@ -30,6 +30,7 @@ static const char *emit_call(printer *o, node *n) {
     if (is_meeting(n) || is_builtin(n, BUILTIN_SUB_GROUP_BARRIER)) return emit_meeting(o, n);
     if (is_builtin(n, BUILTIN_READ_IMAGE) || is_builtin(n, BUILTIN_WRITE_IMAGE))
         return emit_image_call(o, n);
+    if (is_word(n, "mul24 mad24")) return emit_fast_product(o, n);
     if (!needs_checks(o, n->access)) return emit_children(o, n);
     return n->access->is_async ? emit_async_copy(o, n) : emit_pointer_call(o, n);
 }
@@ -91,6 +92,21 @@ const char *hoist(printer *o, text *steps, node *n) {
 
 const char *block_value(text *steps, const char *result) {
     return format("({ %s%s; })", keep_text(steps), result);
+}
+
+/* Given a constant, a compiler moves a product into the branch that loads, and no longer fuses it.
+ */
+const char *zero_of(const type *t) {
+    if (t->kind == TYPE_FLOAT) return element_size(t) == 2 ? "(half)ck_w->zero" : "ck_w->zero";
+    return t->kind == TYPE_STRUCT ? "{}" : "0";
+}
+
+const char *guard_call(printer *o, text *steps, const char *ok, const char *call, const type *t) {
+    if (t->kind == TYPE_VOID) return format("if (%s) %s", ok, call);
+    const char *result = new_name(o);
+    clt_print(steps, "__typeof__(%s) %s = %s; if (%s) %s = %s; ", call, result, zero_of(t), ok,
+              result, call);
+    return result;
 }
 
 const char *integer_text(wide value) {

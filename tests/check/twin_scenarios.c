@@ -89,8 +89,15 @@ SCENARIO(known_only_by_a_callback) {
     clSetEventCallback(done, CL_COMPLETE, note_end, &has_ended);
     clFlush(loose);
     clSetUserEventStatus(gate, CL_COMPLETE);
-    for (int after = 0, i = 0; after < 50 && i < 6000; i++, after += atomic_load(&has_ended))
+    for (int i = 0; i < 6000 && !atomic_load(&has_ended); i++)
         nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
+}
+
+SCENARIO(never_waited_for) {
+    /* FINDS out-of-bounds: writes a[256] */
+    clEnqueueNDRangeKernel(queue, kernel_in(built(SHIFTED, ""), filled_buffer(), faulty), ALL_ITEMS,
+                           NO_EVENTS);
+    exit(0);
 }
 
 SCENARIO(written_in_pieces) {

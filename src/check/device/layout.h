@@ -28,7 +28,7 @@ enum {
     CK_UNCLAMPED = 1 << 12, /* a sampler with CLK_ADDRESS_NONE */
     CK_NORMALIZED = 1 << 13,
     CK_LISTED = 1 << 14, /* a private or constant variable that a pointer may be matched with */
- CK_PADDED = 1 << 15 /* CK_PADDING more bytes follow it, where an overrun does no harm */
+    CK_PADDED = 1 << 15  /* CK_PADDING more bytes follow it, where an overrun does no harm */
 };
 
 enum { CK_PADDING = 64 };

@@ -182,7 +182,7 @@ typedef struct object {
     int parameter; /* -1 for none */
     unsigned uses;
     size_t granule, element;
- bool is_listed; /* in the work-item's state, and in origins */
+    bool is_listed; /* in the work-item's state, and in origins */
 } object;
 
 /* One place in the text that reads or writes memory, or subscripts an array. */
@@ -214,7 +214,7 @@ typedef struct {
     list objects, accesses, mixups;
     size_t cast_alignment;   /* the largest that a cast gives to a pointer */
     size_t argument_objects; /* those that are not OBJECT_DECLARED */
- size_t listed_objects;
+    size_t listed_objects;
     bool needs_flat_addresses, has_votes, has_sub_groups, has_barriers, writes_unknown_memory;
     bool syncs_unseen; /* in inline assembly */
     text gaps;         /* REPLY_GAP fields */

@@ -3,7 +3,14 @@
  */
 #include "check/twin/run.h"
 
-enum { MOST_OUTSTANDING = 256 };
+#include "base/os.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MOST_OUTSTANDING = 256, MOST_SECONDS_AT_EXIT = 30 };
 
 static run *oldest, **end = &oldest;
 static size_t outstanding;
@@ -71,16 +78,65 @@ void collect_runs(call *c) {
     }
 }
 
+static run *first_to_await(void) {
+    run *r = oldest;
+    while (r && is_gated(&(vector_clock){.gate = r->gate}))
+        r = r->next;
+    return r;
+}
+
+/* A program may end without waiting. Its last launches would then go unreported, and PoCL crashes
+ * if it is still compiling one. The wait has a bound, for a kernel that is meant never to end. */
+static void drain(void) {
+    if (!oldest) return;
+    call c;
+    enter_callback(&c);
+    double start = clt_now();
+    for (run *r; (r = first_to_await()) && clt_now() - start < MOST_SECONDS_AT_EXIT;) {
+        if (!r->is_claimed && state_of(r->fetched) <= CL_COMPLETE) {
+            conclude(&c, r);
+            start = clt_now();
+            continue;
+        }
+        cl_command_queue q = NULL;
+        REAL(clGetEventInfo, r->fetched, CL_EVENT_COMMAND_QUEUE, sizeof q, &q, NULL);
+        if (q) REAL(clRetainCommandQueue, q);
+        unlock_call(&c);
+        if (q) REAL(clFlush, q), REAL(clReleaseCommandQueue, q);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        relock_call(&c, CL_SUCCESS);
+    }
+    leave(&c, CL_SUCCESS);
+}
+
+static void drain_for_thread(void *unused) {
+    (void)unused;
+    drain();
+}
+
+/* glibc runs the destructors of the thread that exits before any other handler, and so while the
+ * driver's own objects are whole. */
+static void drain_at_exit(void) {
+    static bool has_handler, has_destructor;
+    if (!has_handler) has_handler = atexit(drain) == 0;
+    if (has_destructor || gettid() != getpid()) return;
+    has_destructor = true;
+    int (*at_thread_exit)(void (*)(void *), void *, void *);
+    *(void **)&at_thread_exit = dlsym(RTLD_DEFAULT, "__cxa_thread_atexit_impl");
+    if (at_thread_exit) at_thread_exit(drain_for_thread, NULL, &has_destructor);
+}
+
 void add_run(command *c) {
     run *r = c->run;
     r->stamp = c->stamp;
-    r->may_be_gated = c->clock.gate != 0;
+    r->gate = c->clock.gate;
+    drain_at_exit();
     *end = r, end = &r->next;
     outstanding++;
     state()->checked++, state()->uncollected++;
     /* A program that runs far ahead of its device is held back, or reports would pile up. */
     while (oldest && !oldest->is_claimed && oldest != r &&
            (state_of(oldest->fetched) <= CL_COMPLETE ||
-            (outstanding > MOST_OUTSTANDING && !oldest->may_be_gated)))
+            (outstanding > MOST_OUTSTANDING && !oldest->gate)))
         await(&c->call, oldest);
 }

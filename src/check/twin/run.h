@@ -29,7 +29,8 @@ typedef struct run {
     block *report_block, *arena, *far;
     cl_event ready; /* the fills that it needs */
     cl_event ran, fetched;
-    bool is_unreserved, may_be_gated;
+    uint64_t gate; /* as in its vector_clock */
+    bool is_unreserved;
     bool is_claimed; /* a thread or a callback is seeing to it */
     ck_report report;
     run_object objects[];

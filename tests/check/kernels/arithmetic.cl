@@ -39,9 +39,15 @@ kernel void negation(global int *out, int least) {
 kernel void lanes(global const int4 *in, global int4 *out) {
     size_t i = get_global_id(0);
     int4 v = in[i];
-    out[i] = v != 0 ? 100 / v : select(7 % v, (int4)(1), v == 0);
+    out[i] = 100 / (v | 1);
     out[i] += 50 % (v + 1 - BUG);        /* FINDS div-by-zero: 50 % 0 */
     out[i].s13 *= BUG ? INT_MAX / 2 : 2; /* FINDS overflow: int2 */
+}
+
+// RUN dropped_lanes 2 2 ramp:8 spare:8
+kernel void dropped_lanes(global const int4 *in, global int4 *out) {
+    int4 v = in[get_global_id(0)];
+    out[get_global_id(0)] = v != 0 ? 100 / v : select(7 % v, (int4)(1), v == 0);
 }
 
 // RUN unsigned_division 4 4 ramp:4

@@ -56,3 +56,10 @@ kernel void local_counter(global int *out) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (!get_local_id(0)) *out = count;
 }
+
+// RUN dropped_struct 4 4 part:8:4 out:4
+kernel void dropped_struct(global const tagged *from, global int *out) {
+    size_t i = get_global_id(0);
+    tagged copy = from[i]; /* FINDS uninit-read: reads from[ */
+    out[i] = i < 2 + BUG ? copy.value : 0;
+}

@@ -39,7 +39,8 @@ static unsigned of_call(const node *n) {
 /* Memory that no work-item changes gives all of them the same. */
 static bool may_differ(const memory_access *a) {
     if (a->variable) return a->variable->type->space == IN_LOCAL;
-    if (a->targets.is_open || ((a->targets.is_declared || reaches(a->targets, OBJECT_DECLARED)) && a->element->space != IN_CONSTANT))
+    if (a->targets.is_open || ((a->targets.is_declared || reaches(a->targets, OBJECT_DECLARED)) &&
+                               a->element->space != IN_CONSTANT))
         return true;
     EACH(object, o, whole->objects) {
         if (has_origin(a->targets, o->number) && o->uses & (USE_STORES | USE_ESCAPES)) return true;

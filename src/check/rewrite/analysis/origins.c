@@ -33,8 +33,8 @@ bool add_origins(origins *to, origins more) {
 
 static origins only(const object *o) {
     origins set = {0};
- set.objects[o->number / 64] = UINT64_C(1) << o->number % 64;
-return set;
+    set.objects[o->number / 64] = UINT64_C(1) << o->number % 64;
+    return set;
 }
 
 static object *new_object(program *p, symbol *s, object_class kind, int parameter) {
@@ -69,7 +69,9 @@ bool is_null(node *n) {
 static origins restricted(origins o, const type *t) {
     space where = t->target->space;
     if (where == IN_DEFAULT || where == IN_GENERIC) return o;
-    origins allowed = of_kind[where == IN_GLOBAL ? OBJECT_GLOBAL : where == IN_LOCAL ? OBJECT_LOCAL : OBJECT_DECLARED];
+    origins allowed = of_kind[where == IN_GLOBAL  ? OBJECT_GLOBAL
+                              : where == IN_LOCAL ? OBJECT_LOCAL
+                                                  : OBJECT_DECLARED];
     if (where == IN_CONSTANT) add_origins(&allowed, of_kind[OBJECT_CONSTANT]);
     for (size_t i = 0; i < MOST_OBJECTS / 64; i++)
         o.objects[i] &= allowed.objects[i];
@@ -190,7 +192,7 @@ static void note_pointer(program *p, const node *n) {
     const type *target = n->type->target;
     bool is_argument = n->parent->builtin && n->kind == CONVERSION;
     p->needs_flat_addresses |= target->space == IN_GENERIC && !is_argument;
-if ((n->kind == CAST || n->kind == CONVERSION) && is_pointer_like(n->first->type) &&
+    if ((n->kind == CAST || n->kind == CONVERSION) && is_pointer_like(n->first->type) &&
         target->alignment > n->first->type->target->alignment &&
         target->alignment > p->cast_alignment)
         p->cast_alignment = target->alignment;
@@ -200,13 +202,16 @@ if ((n->kind == CAST || n->kind == CONVERSION) && is_pointer_like(n->first->type
  * kernel: the place of any other may be another's by then. */
 static void list_lasting_variables(program *p) {
     bool loads_pointers = false;
-    EACH(node, n, p->nodes) loads_pointers |= is_expression(n) && n->type->kind == TYPE_POINTER && is_loaded_pointer(n);
+    EACH(node, n, p->nodes)
+    loads_pointers |= is_expression(n) && n->type->kind == TYPE_POINTER && is_loaded_pointer(n);
     EACH(node, n, p->nodes) {
         symbol *s = n->kind == NAME ? n->symbol : NULL;
-        const node *declaration = s && s->is_address_taken && !s->object && s->type->size ? s->declaration : NULL;
+        const node *declaration =
+            s && s->is_address_taken && !s->object && s->type->size ? s->declaration : NULL;
         if (!loads_pointers || !declaration) continue;
         if (declaration->parent ? declaration->parent->parent == p->kernel->declaration->body
-                                : declaration->unit == p->kernel->declaration->unit && declaration->end < p->kernel->declaration->begin)
+                                : declaration->unit == p->kernel->declaration->unit &&
+                                      declaration->end < p->kernel->declaration->begin)
             s->object = add_object(p, s, OBJECT_DECLARED, -1);
     }
 }
@@ -218,7 +223,7 @@ void find_origins(program *p) {
             n->symbol->object = add_object(p, n->symbol, OBJECT_LOCAL, -1);
     }
     list_lasting_variables(p);
- for (bool grew = true; grew;) {
+    for (bool grew = true; grew;) {
         grew = false;
         EACH(node, n, p->nodes) grew |= propagate(n);
     }

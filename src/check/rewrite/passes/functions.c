@@ -40,7 +40,8 @@ const char *emit_variable(printer *o, node *n) {
 
 static void list_variable(const object *own, text *to) {
     const char *name = own->symbol->name;
-    clt_print(to, " ck_w->objects[%zu] = ck_listed(ck_address(&%s), sizeof %s, %zu);", own->number, name, name, own->number);
+    clt_print(to, " ck_w->objects[%zu] = ck_listed(ck_address(&%s), sizeof %s, %zu);", own->number,
+              name, name, own->number);
 }
 
 const char *emit_declaration(printer *o, node *n) {
@@ -49,7 +50,8 @@ const char *emit_declaration(printer *o, node *n) {
     EACH_CHILD(variable, n) {
         const object *own = variable->symbol->object;
         if (own && own->is_listed && own->kind == OBJECT_DECLARED) list_variable(own, &made);
-if (own && own->kind == OBJECT_LOCAL) clt_print(&made, " ck_w->objects[%zu].base = ck_address(&%s);", own->number,
+        if (own && own->kind == OBJECT_LOCAL)
+            clt_print(&made, " ck_w->objects[%zu].base = ck_address(&%s);", own->number,
                       own->symbol->name);
     }
     return keep_text(&made);
@@ -100,8 +102,10 @@ static void begin_kernel(printer *o) {
                   "ck_near, ck_in);\n");
     for (size_t i = p->argument_objects; i < max_size(p->listed_objects, 1); i++) {
         const object *own = i < p->listed_objects ? p->objects.items[i] : NULL;
-        if (own && !own->symbol->declaration->parent) list_variable(own, to);
-        else clt_print(to, "ck_w->objects[%zu] = ck_nowhere();\n", i);
+        if (own && !own->symbol->declaration->parent)
+            list_variable(own, to);
+        else
+            clt_print(to, "ck_w->objects[%zu] = ck_nowhere();\n", i);
     }
     for (size_t i = 0; i < p->argument_objects; i++) {
         const object *own = p->objects.items[i];

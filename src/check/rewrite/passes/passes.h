@@ -94,6 +94,9 @@ const char *taint_variable(const symbol *s);
 bool carry_into(printer *o, node *value, const char *sink); /* false if nothing in it can */
 const char *emit_carried(printer *o, node *value, const symbol *to);
 const char *emit_carrier(printer *o, node *name);
+
+/* These two return statements. */
+const char *note_use(printer *o, node *name);
 const char *note_update(printer *o, node *update);
 
 /* memory.c: loads, stores and updates. */

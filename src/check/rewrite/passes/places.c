@@ -68,6 +68,8 @@ static const char *walk_subscript(printer *o, node *n, const char *base, place *
 static const char *walk(printer *o, node *n, place *to) {
     if (n->kind == NAME) {
         const object *own = n->symbol->object;
+        if (to->access && !to->access->writes && n->symbol->is_carrier)
+            clt_print(&to->steps, "%s", note_use(o, n));
         if (own && own->kind == OBJECT_LOCAL)
             to->object = format("ck_w->objects[%zu]", own->number);
         to->address = format("ck_address(&%s)", n->symbol->name);

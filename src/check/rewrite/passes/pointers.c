@@ -66,7 +66,8 @@ static const char *emit_loaded(printer *o, node *n, const char **found) {
 }
 
 const char *spaces_of(origins all) {
-    return format("0%s%s%s%s", reaches(all, OBJECT_DECLARED) ? " | CK_LISTED" : "", reaches(all, OBJECT_GLOBAL) ? " | CK_GLOBAL" : "",
+    return format("0%s%s%s%s", reaches(all, OBJECT_DECLARED) ? " | CK_LISTED" : "",
+                  reaches(all, OBJECT_GLOBAL) ? " | CK_GLOBAL" : "",
                   reaches(all, OBJECT_LOCAL) ? " | CK_LOCAL" : "",
                   reaches(all, OBJECT_CONSTANT) ? " | CK_CONSTANT" : "");
 }

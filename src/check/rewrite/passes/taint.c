@@ -8,7 +8,7 @@ const char *taint_variable(const symbol *s) {
 
 /* Gives `sink` to the loads and variables whose value this expression may be. */
 static bool mark(const program *p, node *n, const char *sink) {
-    if (!is_number(n->type)) return false;
+    if (!is_number(n->type) && n->type->kind != TYPE_STRUCT) return false;
     if (n->kind == CHOICE)
         return n->condition->type->lanes == 1 &&
                (mark(p, n->body, sink) + mark(p, n->last, sink)) > 0;
@@ -55,21 +55,21 @@ static uint32_t lanes_used(const node *name) {
     return outermost ? lanes_of(outermost) : 0xffff;
 }
 
-static const char *use_of(printer *o, node *name) {
+const char *note_use(printer *o, node *name) {
     return format("ck_use(ck_w, %zu, %s, %u); ", site_for(o, name, (site_facts){0}),
                   taint_variable(name->symbol), lanes_used(name));
 }
 
 const char *emit_carrier(printer *o, node *name) {
     const char *step = name->sink ? format("%s = %s; ", name->sink, taint_variable(name->symbol))
-                                  : use_of(o, name);
+                                  : note_use(o, name);
     return format("({ %s%s; })", step, name->symbol->name);
 }
 
 const char *note_update(printer *o, node *update) {
     node *name = root_of(update->first);
     if (name->kind != NAME || !name->symbol->is_carrier) return "";
-    if (!is_word(update, "=")) return use_of(o, name);
+    if (!is_word(update, "=")) return note_use(o, name);
     if (bare(update->first) == name) return "";
     return format("%s &= ~%uU; ", taint_variable(name->symbol), lanes_used(name) << 8);
 }

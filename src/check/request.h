@@ -96,7 +96,7 @@ static inline const char *next_part(const text *parts, const char *at) {
 }
 
 #define EACH_PART(at, parts)                                                                       \
-    for (const char *at = next_part(parts, NULL); (at); (at) = next_part(parts, at))
+    for (const char *(at) = next_part(parts, NULL); (at); (at) = next_part(parts, at))
 
 /* The value of the first such field, or "". */
 static inline const char *find_part(const text *parts, part_kind which) {

@@ -120,6 +120,7 @@ class Kernel:
             "division": ["x = 999 / (lane - 3) & 255;", "x %= in[lane];"],
             "divergence": [
                 "if (lane < n) barrier(CLK_LOCAL_MEM_FENCE);",
+                "for (int j = n; j; j--) if (lane < j) barrier(CLK_LOCAL_MEM_FENCE);",
                 "for (int j = lane; j < 20; j += 16) barrier(CLK_LOCAL_MEM_FENCE);",
             ],
         }

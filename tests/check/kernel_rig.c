@@ -170,7 +170,7 @@ static void run(cl_program program, char *line) {
 int main(int argc, char **argv) {
     static text source;
     cl_platform_id platform;
-    cl_device_id device;
+    cl_device_id device = NULL;
     require(argc >= 3 && !clt_read_file(argv[1], 1 << 24, &source) && source.length,
             "reading the file");
     require(!clGetPlatformIDs(1, &platform, NULL) &&

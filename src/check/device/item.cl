@@ -47,15 +47,21 @@ typedef struct {
     uint flags, shift, number;
 } ck_object;
 
+/* See barriers.cl. */
+typedef struct {
+    uint barriers;
+    uint turns; /* the first in which one meets a barrier << 16 | the first that none has passed */
+} ck_ballot;
+
 typedef struct {
     __global ck_report *report;
     CK_NEAR uchar *near;
-    volatile __local uint *votes;
+    volatile __local ck_ballot *votes;
     ulong item;
     ulong own_cells; /* a filter of the race words that it has written since the last barrier */
     uint lane, lanes, lane_bits, item_bits, generation;
     uint epoch, local_epoch, global_epoch; /* barriers passed; and as of the last of each fence */
-    uint sub_epoch, steered, fork;
+    uint sub_epoch, steered, fork, turns;
     float zero;
     bool has_near;
     ck_object returned; /* of the pointer that a function returns */
@@ -103,7 +109,7 @@ CK_INLINE void ck_begin(CK_ITEM, __global ck_report *report, CK_NEAR ulong *near
     w->item_bits = launch.item_bits;
     w->generation = launch.generation;
     w->zero = launch.zero;
-    w->epoch = w->local_epoch = w->global_epoch = w->sub_epoch = w->steered = 0;
+    w->epoch = w->local_epoch = w->global_epoch = w->sub_epoch = w->steered = w->turns = 0;
     w->own_cells = 0;
     w->votes = 0;
     w->fork = ~0U;

@@ -102,4 +102,7 @@ enum { CK_PLAIN = 1, CK_CHANGES = 2 };
 /* Barriers are told apart by a bit each; the last bit is the end of the kernel. */
 enum { CK_END_BIT = 31 };
 
+/* What can come first: a barrier, or the end of the kernel or of this turn of a loop. */
+enum { CK_MAY_MEET = 1, CK_MAY_PASS = 2 };
+
 #endif

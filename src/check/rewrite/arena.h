@@ -21,8 +21,8 @@ void push(list *to, const void *item);
 /* It also visits what is pushed meanwhile. No item may be NULL. */
 #define EACH(type, item, of)                                                                       \
     for (size_t item##_index = 0, item##_on = 1; item##_on; item##_on = 0)                         \
-        for (type * (item); item##_index < (of).count && ((item) = (of).items[item##_index]);      \
-             item##_index++)
+        for (__typeof__(type) *(item);                                                             \
+             item##_index < (of).count && ((item) = (of).items[item##_index]); item##_index++)
 
 /* The place of the value for `key`, which starts as NULL. A map starts as NULL too. */
 void **slot_for(void **map, const char *key);

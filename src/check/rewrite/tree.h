@@ -91,7 +91,7 @@ typedef struct symbol {
 
     /* variables.c */
     list writes; /* assignments and steps, to it or to a part of it */
-    bool is_reached, is_address_taken;
+    bool is_reached, is_address_taken, is_being_followed, was_followed;
     bool is_bits;   /* it is shifted or xored somewhere */
     bool is_hashed; /* and in a way that changes it */
 
@@ -165,8 +165,12 @@ typedef struct node {
     struct memory_access *access, *source; /* the second is that of an async copy */
     uint32_t if_true, if_false;            /* the barriers that a condition or a case can lead to */
     uint32_t barriers;                     /* the bits that stand for this call */
+    unsigned timing[2]; /* of each outcome, true first: CK_MAY_MEET and CK_MAY_PASS */
     bool has_vote;
-    bool varies;           /* a condition, between the work-items of a group */
+    bool
+        counts_turns; /* the condition of a loop with barriers, which the whole group takes alike */
+    bool varies;      /* a condition, between the work-items of a group */
+    bool skips_unevenly;   /* a loop, the rest of whose turn only some may run */
     bool is_left_unevenly; /* a loop or a switch, by a jump that only some take */
 
     /* Printing. */

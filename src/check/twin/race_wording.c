@@ -83,12 +83,14 @@ static const planned_site *barrier_in(const plan *p, uint64_t barriers) {
 void describe_divergence(description *d) {
     const plan *p = &d->run->twin->plan;
     const planned_site *mine = barrier_in(p, d->fault->a), *theirs = barrier_in(p, d->fault->b);
-    d->other = theirs ? theirs : mine;
+    const planned_site *shared = barrier_in(p, d->fault->a & d->fault->b);
+    d->other = shared ? shared : theirs ? theirs : mine;
     d->other_is = "the barrier";
     clt_print(
         &d->message,
         "splits a work-group at `%s`: some of its work-items go on to a barrier, and the others %s",
-        d->site->expression, mine && theirs ? "to a different one" : "end without one");
+        d->site->expression,
+        mine && theirs && !(d->fault->a & d->fault->b) ? "to a different one" : "leave it out");
     clt_print(&d->hint, "every work-item must reach each barrier: keep them all on one path, and "
                         "guard only the loads and stores");
 }

@@ -10,6 +10,16 @@
 /* A CPU device's memory is the host's, which other programs need too. */
 #define MOST_ON_HOST (4096 * MIB)
 
+/* The driver keeps the buffer for the commands that still use it. */
+static void unlink_block(block **link) {
+    block *b = *link;
+    *link = b->next;
+    if (b->purpose != FOR_REPORT) b->store->bytes -= b->size;
+    if (b->shadowed) b->shadowed->shadow = NULL;
+    REAL(clReleaseMemObject, b->buffer);
+    free(b);
+}
+
 store *store_of(context *x, const queue *q) {
     store *s = x->stores;
     while (s && s->device != q->device)
@@ -27,7 +37,7 @@ store *store_of(context *x, const queue *q) {
 void release_store(store *s) {
     if (--s->references) return;
     while (s->blocks)
-        remove_block(s->blocks);
+        unlink_block(&s->blocks);
     if (s->last_fill) REAL(clReleaseEvent, s->last_fill);
     REAL(clReleaseCommandQueue, s->queue);
     free(s);
@@ -64,10 +74,11 @@ size_t room_in(const store *s, purpose use) {
 }
 
 static void remove_spares(store *s) {
-    for (block *b = s->blocks, *next; b; b = next) {
-        next = b->next;
-        if (is_spare(b)) remove_block(b);
-    }
+    for (block **link = &s->blocks; *link;)
+        if (is_spare(*link))
+            unlink_block(link);
+        else
+            link = &(*link)->next;
 }
 
 block *add_block(store *s, purpose use, size_t size) {
@@ -87,16 +98,11 @@ block *add_block(store *s, purpose use, size_t size) {
     return s->blocks = b;
 }
 
-/* The driver keeps the buffer for the commands that still use it. */
 void remove_block(block *b) {
     block **link = &b->store->blocks;
     while (*link != b)
         link = &(*link)->next;
-    *link = b->next;
-    if (b->purpose != FOR_REPORT) b->store->bytes -= b->size;
-    if (b->shadowed) b->shadowed->shadow = NULL;
-    REAL(clReleaseMemObject, b->buffer);
-    free(b);
+    unlink_block(link);
 }
 
 block *borrow_block(store *s, purpose use, size_t size, const queue *q) {

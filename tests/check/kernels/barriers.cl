@@ -13,7 +13,7 @@ kernel void never_reached(global int *out, int n, int synchronise) {
 // RUN first_returns 16 16 zero:16 3
 kernel void first_returns(global int *out, int turns) {
     int i = get_global_id(0);
-    if (BUG && i == 0) return; /* FINDS barrier-divergence: end without one */
+    if (BUG && i == 0) return; /* FINDS barrier-divergence: leave it out */
     for (int t = 0; t < turns; t++) {
         out[i] += t;
         barrier(LOCAL);
@@ -34,6 +34,33 @@ kernel void uneven_loop(global int *out, int n) {
     int lane = get_local_id(0);
     for (int i = BUG ? lane : 0; i < n; i += 16) { /* FINDS barrier-divergence: `i < n` */
         out[lane]++;
+        barrier(LOCAL);
+    }
+}
+
+// RUN inside_the_guard 32 16 ramp:32 out:2
+kernel void inside_the_guard(global const int *in, global int *out) {
+    local int sums[16];
+    size_t lane = get_local_id(0);
+    sums[lane] = in[get_global_id(0)];
+    barrier(LOCAL);
+    for (size_t span = 8; span; span /= 2) {
+        if (lane < span) { /* FINDS barrier-divergence: `lane < span` */
+            sums[lane] += sums[lane + span];
+            if (BUG) barrier(LOCAL);
+        }
+        if (!BUG) barrier(LOCAL);
+    }
+    if (!lane) out[get_group_id(0)] = sums[0];
+}
+
+// RUN some_turns 16 16 ramp:16 6
+kernel void some_turns(global int *values, int turns) {
+    size_t lane = get_local_id(0);
+    for (int t = 0; t < turns; t++) {
+        bool rests = values[lane] > 100 || (t + BUG * lane) % 3 != 2;
+        if (rests) continue; /* FINDS barrier-divergence: `rests` */
+        values[lane] += t;
         barrier(LOCAL);
     }
 }

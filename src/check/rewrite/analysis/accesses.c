@@ -48,16 +48,20 @@ const type *type_reached(const memory_access *a) {
     return vector->kind == SWIZZLE ? vector->first->type->target : vector->type;
 }
 
-static memory_access *add_access(program *p, node *at, node *pointer, bool reads, bool writes) {
+static memory_access *new_access(program *p, node *at, bool reads, bool writes) {
     memory_access *a = NEW(memory_access);
-    *a = (memory_access){at, pointer, .reads = reads, .writes = writes, .lanes = 1};
-    if (pointer) {
-        a->targets = origins_of(pointer);
-        a->element = pointer->type->target;
-        a->bytes = a->element->size;
-        a->alignment = a->granule = a->element->alignment;
-    }
+    *a = (memory_access){at, .reads = reads, .writes = writes, .lanes = 1};
     push(&p->accesses, a);
+    return a;
+}
+
+static memory_access *add_access(program *p, node *at, node *pointer, bool reads, bool writes) {
+    memory_access *a = new_access(p, at, reads, writes);
+    a->pointer = pointer;
+    a->targets = origins_of(pointer);
+    a->element = pointer->type->target;
+    a->bytes = a->element->size;
+    a->alignment = a->granule = a->element->alignment;
     return a;
 }
 
@@ -86,8 +90,9 @@ static void add_place(program *p, node *n) {
         is_indexed |= part->kind == SUBSCRIPT;
     if (!pointer && (root->kind != NAME || !(is_indexed || root->type->space == IN_LOCAL))) return;
 
+    bool reads = !is_target || !is_word(user, "=");
     memory_access *a = n->access =
-        add_access(p, n, pointer, !is_target || !is_word(user, "="), is_target);
+        pointer ? add_access(p, n, pointer, reads, is_target) : new_access(p, n, reads, is_target);
     if (!pointer) {
         a->variable = root->symbol;
         a->targets = origins_of_place(n);

@@ -35,7 +35,8 @@ typedef struct builtin {
 const builtin *builtin_named(const char *name);
 bool is_builtin(const node *n, builtin_kind kind);
 bool is_user_call(const node *n);
-bool is_meeting(const node *n); /* no work-item of the group passes it before all have come */
+bool is_meeting(const node *n);  /* no work-item of the group passes it before all have come */
+bool has_meeting(const node *n); /* in it, or in what it calls */
 bool is_assembly_with(const node *n, const char *words);
 
 /* variables.c: the functions that the kernel reaches, and what is done to their variables. */
@@ -60,7 +61,7 @@ range range_of_type(const type *t);
 range exact_range(const char *operator, range a, range b); /* before it is made to fit any type */
 bool fits(range r, const type *t);
 bool is_constant(node *n, wide *value);
-node *chosen_arm(const node *choice); /* NULL unless its condition is constant */
+node *chosen_arm(const node *n); /* of a choice; NULL unless its condition is constant */
 
 /* origins.c: what each pointer may point into. */
 void find_origins(program *p);

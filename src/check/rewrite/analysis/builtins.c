@@ -53,6 +53,12 @@ bool is_meeting(const node *n) {
            is_builtin(n, BUILTIN_COLLECTIVE);
 }
 
+bool has_meeting(const node *n) {
+    if (is_meeting(n) || (is_user_call(n) && has_meeting(n->symbol->declaration))) return true;
+    EACH_CHILD(child, n) if (has_meeting(child)) return true;
+    return false;
+}
+
 bool is_assembly_with(const node *n, const char *words) {
     return n->kind == ASSEMBLY && fnmatch(format("*@(%s)*", words), text_of(n), FNM_EXTMATCH) == 0;
 }

@@ -32,7 +32,8 @@ static unsigned of_call(const node *n) {
                    (is_constant(n->first, &dimension) && dimension >= 0 && dimension < 3
                         ? 1U << dimension
                         : 7);
-    if (is_word(n, "mad24")) return sum(ids_of(n->first) | ids_of(n->first->next), ids_of(n->last));
+    if (n->first && is_word(n, "mad24"))
+        return sum(ids_of(n->first) | ids_of(n->first->next), ids_of(n->last));
     return own | of_children(n);
 }
 
@@ -77,6 +78,7 @@ bool is_divergent(const node *n) {
         bool is_lazy = outer->kind == BINARY && is_word(outer, "&& ||");
         const node *condition = is_lazy ? outer->first : outer->condition;
         bool is_governed = is_loop(outer) ? inner != outer->start : inner != condition;
+        if (outer->skips_unevenly && inner == outer->body) return true;
         if (is_governed && ((condition && condition->varies) || outer->is_left_unevenly))
             return true;
     }
@@ -103,7 +105,7 @@ static bool follow_jump(node *n) {
     node *left = n->parent;
     while (!is_loop(left) && (left->kind != SWITCH || n->kind != BREAK))
         left = left->parent;
-    return raise_flag(&left->is_left_unevenly, true);
+    return raise_flag(n->kind == CONTINUE ? &left->skips_unevenly : &left->is_left_unevenly, true);
 }
 
 static bool follow(node *n) {
@@ -117,7 +119,7 @@ static bool follow(node *n) {
                                                                  : NULL;
     if (changed && (changed->is_automatic || changed->is_function))
         grew |= add_ids(changed, ids_of(n) | (is_divergent(n) ? VARIES : 0));
-    if (!is_user_call(n)) return grew;
+    if (!n->symbol || !is_user_call(n)) return grew;
     const node *argument = n->first;
     EACH(symbol, parameter, n->symbol->parameters) {
         grew |= argument && add_ids(parameter, ids_of(argument));

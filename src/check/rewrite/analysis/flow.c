@@ -2,14 +2,13 @@
  */
 #include "check/rewrite/analysis/flow.h"
 
-enum { MOST_VERTICES = 1 << 21, MOST_CALL_DEPTH = 64 };
+enum { MOST_VERTICES = 1 << 21 };
 
 typedef struct {
     flow_graph *graph;
     vertex *on_break, *on_continue, *on_return;
     list *cases; /* vertices whose first successor is the case's statement */
     void **labels;
-    size_t depth;
 } scope;
 
 static vertex *flow(scope s, node *n, vertex *after);
@@ -38,7 +37,10 @@ static vertex *branch(scope s, node *condition, vertex *if_true, vertex *if_fals
 }
 
 static vertex *flow_loop(scope s, node *n, vertex *after) {
-    vertex *test = add_vertex(s, NULL, NULL, NULL);
+    bool is_even =
+        n->condition && !n->condition->varies && !n->is_left_unevenly && !is_divergent(n);
+    if (is_even && has_meeting(n->body)) n->condition->counts_turns = true;
+    vertex *test = add_vertex(s, is_even && n->condition->counts_turns ? n : NULL, NULL, NULL);
     scope inner = s;
     inner.on_break = after;
     inner.on_continue = flow(s, n->step, test);
@@ -70,9 +72,9 @@ static vertex *label_named(scope s, const char *name) {
 }
 
 static vertex *flow_function(scope s, const symbol *function, vertex *after) {
-    if (s.depth == MOST_CALL_DEPTH) refuse("`%s` calls itself", function->name);
+
     void *labels = NULL;
-    return flow((scope){s.graph, .on_return = after, .labels = &labels, .depth = s.depth + 1},
+    return flow((scope){s.graph, .on_return = after, .labels = &labels},
                 function->declaration->body, after);
 }
 

@@ -6,7 +6,8 @@
 #include "check/rewrite/analysis/analysis.h"
 
 typedef struct vertex {
-    node *node;             /* an access or a call; for a fork, the condition or the case */
+    node *node; /* an access, a call, or a loop whose turns are counted; for a fork, the condition
+                   or the case */
     struct vertex *next[2]; /* a fork has both, the one for true first; the end has neither */
     uint32_t barriers;      /* that can come next */
     unsigned facts;

@@ -8,7 +8,8 @@ enum {
     ATOMIC_FOLLOWS = 4,
     FENCED_LOCAL = 8, /* a fence can come before */
     FENCED_GLOBAL = 16,
-    ACQUIRED = 32 /* an atomic whose result is looked at can come before */
+    ACQUIRED = 32, /* an atomic whose result is looked at can come before */
+    TIMING = 64    /* times CK_MAY_MEET and CK_MAY_PASS */
 };
 
 static node *event_of(const vertex *v) {
@@ -58,6 +59,16 @@ static bool add_facts(vertex *v, unsigned facts, uint32_t barriers) {
     return grew;
 }
 
+static unsigned timing_of(const vertex *v) {
+    return v->facts / TIMING;
+}
+
+static unsigned timing_from(const vertex *v) {
+    if (is_meeting_vertex(v)) return CK_MAY_MEET;
+    if (!v->next[0] || (event_of(v) && is_loop(v->node))) return CK_MAY_PASS;
+    return timing_of(v->next[0]) | (v->next[1] ? timing_of(v->next[1]) : 0);
+}
+
 static bool propagate(vertex *v) {
     node *n = event_of(v);
     const memory_access *a = n ? n->access : NULL;
@@ -73,7 +84,7 @@ static bool propagate(vertex *v) {
         barriers |= v->next[i]->barriers;
         grew |= add_facts(v->next[i], forward, 0);
     }
-    return add_facts(v, back | (back & ATOMIC_FOLLOWS ? fences : 0),
+    return add_facts(v, timing_from(v) * TIMING | back | (back & ATOMIC_FOLLOWS ? fences : 0),
                      is_meeting_vertex(v) ? 0 : barriers) |
            grew;
 }
@@ -117,7 +128,9 @@ static void mark_interval(vertex *first, size_t visit) {
 static void find_votes(program *p, const flow_graph *graph) {
     bool may_diverge = false;
     EACH(vertex, v, graph->vertices) {
-        if (!v->next[1] || v->next[0]->barriers == v->next[1]->barriers) continue;
+        if (!v->next[1] || (v->next[0]->barriers == v->next[1]->barriers &&
+                            timing_of(v->next[0]) == timing_of(v->next[1])))
+            continue;
         const node *tested = v->node;
         while (v->node->kind == CASE && tested->kind != SWITCH)
             tested = tested->parent;
@@ -129,6 +142,8 @@ static void find_votes(program *p, const flow_graph *graph) {
     EACH(vertex, v, graph->vertices) {
         if (!v->next[1]) continue;
         v->node->has_vote &= may_diverge;
+        v->node->timing[0] |= timing_of(v->next[0]);
+        v->node->timing[1] |= timing_of(v->next[1]);
         v->node->if_true |= v->next[0]->barriers ? v->next[0]->barriers : ~0U;
         v->node->if_false |= v->next[1]->barriers ? v->next[1]->barriers : ~0U;
     }

@@ -150,7 +150,7 @@ origins origins_of(const node *n) {
 }
 
 static bool flow_into(symbol *s, origins value) {
-    return add_origins(is_plain(s) || (s && s->is_function) ? &s->origins : &stored, value);
+    return add_origins(s && (is_plain(s) || s->is_function) ? &s->origins : &stored, value);
 }
 
 static bool propagate(const node *n) {

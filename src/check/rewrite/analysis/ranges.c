@@ -166,6 +166,12 @@ static range of_name(const node *n) {
     return is_plain(s) && s->declaration ? of_counter(n) : everything;
 }
 
+static range of_choice(node *n) {
+    range either = hull(range_of(n->body), range_of(n->last));
+    node *arm = chosen_arm(n);
+    return arm ? range_of(arm) : either;
+}
+
 static range compute(node *n) {
     switch (n->kind) {
     case NAME: return of_name(n);
@@ -177,8 +183,7 @@ static range compute(node *n) {
                    : range_of(n->first);
     case UNARY: return of_unary(n);
     case BINARY: return of_binary(n);
-    case CHOICE:
-        return chosen_arm(n) ? range_of(chosen_arm(n)) : hull(range_of(n->body), range_of(n->last));
+    case CHOICE: return of_choice(n);
     case CALL: return of_call(n);
     case SWIZZLE: return n->is_arrow ? everything : range_of(n->first);
     default: return everything;

@@ -77,6 +77,17 @@ static void visit(program *p, node *n, bool is_evaluated) {
     EACH_CHILD(child, n) visit(p, child, is_evaluated && n->kind != SIZEOF && !is_static);
 }
 
+/* Later passes follow calls. */
+static void refuse_recursion(const node *n) {
+    symbol *s = n->kind == FUNCTION && n->body ? n->symbol : NULL;
+    if (s && s->is_being_followed) refuse("`%s` calls itself", s->name);
+    if (s && s->was_followed) return;
+    if (s) s->is_being_followed = s->was_followed = true;
+    if (is_user_call(n)) refuse_recursion(n->symbol->declaration);
+    EACH_CHILD(child, n) refuse_recursion(child);
+    if (s) s->is_being_followed = false;
+}
+
 void find_variables(program *p) {
     EACH(symbol, s, p->symbols) {
         if (s->is_function && s->declaration && strcmp(s->name, p->kernel_name) == 0) p->kernel = s;
@@ -84,8 +95,7 @@ void find_variables(program *p) {
     if (!p->kernel) refuse("its source does not define it");
     reach(p, p->kernel);
     EACH(symbol, function, p->functions) visit(p, function->declaration->body, true);
-    EACH(node, n, p->nodes)
-    if (is_user_call(n) && n->symbol == p->kernel) refuse("it calls itself");
+    EACH(symbol, function, p->functions) refuse_recursion(function->declaration);
 }
 
 static bool has_label(const node *n) {

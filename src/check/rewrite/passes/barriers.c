@@ -27,8 +27,9 @@ const char *with_vote(printer *o, node *condition, const char *value) {
         if (copy.kind == CASE) copy.end = copy.first->end;
         condition->vote_site = 1 + site_for(o, &copy, (site_facts){0});
     }
-    return format("ck_vote(ck_w, %zu, %d, !!(%s), %#xU, %#xU)", condition->vote_site - 1,
-                  condition->varies, value, condition->if_true, condition->if_false);
+    return format("ck_vote(ck_w, %zu, %d, !!(%s), %#xU, %#xU, %u, %u)", condition->vote_site - 1,
+                  condition->varies, value, condition->if_true, condition->if_false,
+                  condition->timing[0], condition->timing[1]);
 }
 
 static void find_cases(node *n, list *cases) {

@@ -71,10 +71,10 @@ const char *emit_pointer_call(printer *o, node *n) {
     return block_value(&c.steps, result);
 }
 
-static const char *copyable(printer *o, const place *at, const char *stride, const char *count) {
-    return format("ck_copyable(ck_w, %zu, %s, %s, %zu, %s, %s, %s)", site_of_access(o, at->access),
-                  at->object, at->pointer, at->access->bytes, stride, count,
-                  access_flags(o, at->access));
+static const char *copyable(printer *o, const memory_access *a, const place *at, const char *stride,
+                            const char *count) {
+    return format("ck_copyable(ck_w, %zu, %s, %s, %zu, %s, %s, %s)", site_of_access(o, a),
+                  at->object, at->pointer, a->bytes, stride, count, access_flags(o, a));
 }
 
 /* A copy that overruns is cut short. The stride is that of whichever side is global. */
@@ -87,8 +87,8 @@ const char *emit_async_copy(printer *o, node *n) {
     const char *to_stride = fills_local ? "1" : stride, *from_stride = fills_local ? stride : "1";
     const char *count = new_name(o), *i = new_name(o);
     clt_print(&c.steps, "size_t %s = ck_fewer(%s, %s); ", count,
-              copyable(o, &c.main, to_stride, c.arguments[2]),
-              copyable(o, &c.source, from_stride, c.arguments[2]));
+              copyable(o, to, &c.main, to_stride, c.arguments[2]),
+              copyable(o, from, &c.source, from_stride, c.arguments[2]));
     c.arguments[2] = count;
     if (has_shadows(o->program, to) || has_shadows(o->program, from)) {
         clt_print(&c.steps, "for (size_t %s = ck_w->lane; %s < %s; %s += ck_w->lanes) { ", i, i,

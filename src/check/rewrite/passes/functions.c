@@ -115,8 +115,9 @@ static void begin_kernel(printer *o) {
         has_near |= own->kind == OBJECT_LOCAL && own->uses & (USE_TRACKED | USE_WATCHED);
     }
     if (p->has_votes)
-        clt_print(to, "__local uint ck_votes[2]; ck_w->votes = ck_votes; if (!ck_w->lane) "
-                      "ck_votes[0] = ~0U;\n");
+        clt_print(
+            to,
+            "__local ck_ballot ck_votes[2]; ck_w->votes = ck_votes; ck_open_ballot(ck_w, 0);\n");
     if (has_near) clt_print(to, "ck_clear_near(ck_w, ck_in.local_bytes);\n");
     if (has_near || p->has_votes) clt_print(to, "barrier(CK_FENCES);\n");
 }

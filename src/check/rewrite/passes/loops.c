@@ -66,7 +66,7 @@ static const symbol *total_of(const forecast *f, node *n, node **term) {
                                           bare(update->first)->symbol == name->symbol
                                     : is_word(n, "+= ++");
     const symbol *s = is_sum && name->kind == NAME ? name->symbol : NULL;
-    if (!is_plain(s) || !is_scalar_integer(s->type) ||
+    if (!s || !is_plain(s) || !is_scalar_integer(s->type) ||
         (s->declaration && is_within(s->declaration, f->loop->body)))
         return NULL;
     EACH(node, write, s->writes) {
@@ -138,12 +138,6 @@ static bool takes_semicolon(const node *n) {
 static const char *emit_turns(printer *o, node *n) {
     const char *condition = emit(o, n->condition), *step = emit(o, n->step);
     return format("for (; %s; %s) { %s; }", condition, step, emit(o, n->body));
-}
-
-static bool has_meeting(const node *n) {
-    if (is_meeting(n) || (is_user_call(n) && has_meeting(n->symbol->declaration))) return true;
-    EACH_CHILD(child, n) if (has_meeting(child)) return true;
-    return false;
 }
 
 /* PoCL makes every work-item that comes to a loop with a barrier meet at its head, even if it takes

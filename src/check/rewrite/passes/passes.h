@@ -46,8 +46,8 @@ size_t site_of_access(printer *o, const memory_access *a);
 
 /* pointers.c: the object that goes with each pointer. */
 
-/* `object` is set to an expression that holds once the pointer has been evaluated. */
-const char *emit_pointer(printer *o, node *n, const char **object);
+/* `found` is set to an expression that holds once the pointer has been evaluated. */
+const char *emit_pointer(printer *o, node *n, const char **found);
 
 /* Its value, which also sets the variable `to` to its object. */
 const char *emit_pointer_into(printer *o, node *n, const char *to);

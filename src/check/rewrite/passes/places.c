@@ -29,9 +29,10 @@ static bool needs_bounds_check(const printer *o, const memory_access *a) {
 
 bool needs_checks(const printer *o, const memory_access *a) {
     if (!a || !checks_memory(o->program)) return false;
+    if (needs_bounds_check(o, a) || has_shadows(o->program, a)) return true;
     for (node *part = a->at; part; part = container_of(part))
         if (needs_subscript_check(o, part)) return true;
-    return needs_bounds_check(o, a) || has_shadows(o->program, a);
+    return false;
 }
 
 const char *hold_pointer(printer *o, const memory_access *a, place *to) {

@@ -67,7 +67,8 @@ const char *emit(printer *o, node *n) {
     if (made) return made;
     if (o->is_unevaluated) return is_user_call(n) ? emit_user_call(o, n) : emit_children(o, n);
     made = emit_checked(o, n);
-    return n->has_vote && is_expression(n) ? with_vote(o, n, made) : made;
+    if (n->has_vote && is_expression(n)) made = with_vote(o, n, made);
+    return n->counts_turns && o->program->has_votes ? format("(ck_w->turns++, %s)", made) : made;
 }
 
 const char *new_name(printer *o) {

@@ -17,10 +17,11 @@ static const char kernels[] =
     "int get(global int *p) { return *p; }\n"
     "kernel void gather(global int *out, global int *a, global int *b) { vstore2(vload2(0, a) & "
     "get(b), 0, out); }\n"
-    "kernel void scale(global int *x, float factor, int bias) { x[0] = x[0] * factor + bias; }\n"
+    "kernel void scale(global int *x, float factor, int bias) { x += get_global_id(0); *x = *x * "
+    "factor + bias; }\n"
     "kernel void paint(global int *x, brush style) { x[0] = style.count; }\n"
-    "kernel void tiled(global int *x, local int *tile, constant int *table) { tile[0] = table[0]; "
-    "x[0] = tile[0]; }\n"
+    "kernel void tiled(global int *x, local int *tile, constant int *table) { tile[0] = 1; x[0] = "
+    "tile[0]; }\n"
     "kernel void sample(global int *x, read_only image2d_t picture) { x[0] = "
     "get_image_width(picture); }\n";
 

@@ -76,7 +76,8 @@ class Hosts(CheckTest):
 
     def test_child_processes(self):
         done = self.check("sh", "-c", '"$@" & "$@"; wait', "sh", *ERROR)
-        self.assertEqual((self.only_finding(done)["count"], done.summary["launches"]), (2, 2))
+        self.assertEqual(self.only_finding(done)["count"], 2)
+        self.assertEqual(done.summary["calls"], 2 * self.check(*ERROR).summary["calls"])
 
     @unittest.skipUnless(shutil.which("mpirun"), "Open MPI is not installed")
     def test_mpirun(self):
@@ -99,7 +100,8 @@ class Hosts(CheckTest):
                 )
         for name in ("marks", "launch", "memory", "elementwise", "distance", "matmul"):
             with self.subTest(name):
-                self.assert_clean(self.check(BUILD / f"tests/{name}_test"))
+                flags = ["--checks=none"] if SANITIZED else []  # twins are the same in both builds
+                self.assert_clean(self.check(BUILD / f"tests/{name}_test", flags=flags))
 
     @unittest.skipUnless(Path("/etc/OpenCL/vendors/pocl.icd").exists(), "PoCL is not installed")
     def test_unusable_cache_folder(self):

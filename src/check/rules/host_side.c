@@ -130,6 +130,7 @@ static void compare(command *k, memory *m) {
     with_hint(
         f, "write between a map and an unmap: a device with its own memory keeps the old values");
     m->host.fingerprint = now;
+    mark_written(m, extent_of(0, m->size));
 }
 
 void check_host_sides_before(command *k) {

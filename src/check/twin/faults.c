@@ -73,25 +73,31 @@ static void report_one(call *c, const run *r, const ck_fault *fault) {
     clt_text_free(&d.hint);
 }
 
-/* What goes wrong after a group has split follows from that, as unwritten memory does from a race
- * or from a write that went astray. */
-static bool is_consequence(const run *r, const ck_fault *fault) {
-    const plan *p = &r->twin->plan;
-    unsigned kind = fault->key % CK_KINDS;
-    if (kind == CK_UNWRITTEN && (!fault->used_at || is_unwritten_excused())) return true;
+static bool is_arithmetic(unsigned kind) {
+    return kind >= CK_OVERFLOW && kind <= CK_BY_ZERO;
+}
+
+/* Anything follows from a group that has split, unwritten memory from a race or a write that went
+ * astray, and wrong arithmetic from the unwritten value that it is given. */
+static bool follows_from(const plan *p, const ck_fault *fault, const ck_fault *cause) {
+    unsigned kind = fault->key % CK_KINDS, other = cause->key % CK_KINDS;
+    size_t own = fault->key / CK_KINDS, theirs = cause->key / CK_KINDS;
+    if (own >= p->site_count || theirs >= p->site_count) return false;
+    if (other == CK_DIVERGED) return kind != CK_DIVERGED;
+    if (other == CK_RACE) return kind == CK_UNWRITTEN && cause->object == fault->object;
+    if (other == CK_OUTSIDE || other == CK_SUBSCRIPT)
+        return kind == CK_UNWRITTEN && p->sites[theirs].flags & (SITE_WRITES | SITE_ASYNC);
+    return other == CK_UNWRITTEN && is_arithmetic(kind) && cause->used_at - 1 < p->site_count &&
+           line_key(&p->sites[cause->used_at - 1]) == line_key(&p->sites[own]);
+}
+
+static bool is_worth_reporting(const run *r, const ck_fault *fault) {
+    if (fault->key % CK_KINDS == CK_UNWRITTEN && (!fault->used_at || is_unwritten_excused()))
+        return false;
     for (const ck_fault *cause = r->report.faults; cause < r->report.faults + CK_MOST_FAULTS;
-         cause++) {
-        unsigned other = cause->key % CK_KINDS;
-        size_t number = cause->key / CK_KINDS;
-        bool lost_a_write = (other == CK_OUTSIDE || other == CK_SUBSCRIPT) &&
-                            number < p->site_count &&
-                            p->sites[number].flags & (SITE_WRITES | SITE_ASYNC);
-        if ((other == CK_DIVERGED && kind != CK_DIVERGED) ||
-            (kind == CK_UNWRITTEN &&
-             (lost_a_write || (other == CK_RACE && cause->object == fault->object))))
-            return true;
-    }
-    return false;
+         cause++)
+        if (follows_from(&r->twin->plan, fault, cause)) return false;
+    return true;
 }
 
 static int by_key(const void *a, const void *b) {
@@ -120,7 +126,7 @@ void report_faults(call *c, const run *r) {
     ck_fault faults[CK_MOST_FAULTS];
     size_t count = 0;
     for (size_t i = 0; i < CK_MOST_FAULTS && r->report.faults[i].key; i++)
-        if (!is_consequence(r, &r->report.faults[i])) faults[count++] = r->report.faults[i];
+        if (is_worth_reporting(r, &r->report.faults[i])) faults[count++] = r->report.faults[i];
     qsort(faults, count, sizeof *faults, by_key);
     for (size_t i = 0; i < count; i++)
         report_one(c, r, &faults[i]);

@@ -15,20 +15,17 @@ typedef uint64_t ck_u64;
 enum {
     CK_NO_READ = 1 << 0,
     CK_NO_WRITE = 1 << 1,
-    CK_GLOBAL = 1 << 2,
-    CK_LOCAL = 1 << 3,
-    CK_CONSTANT = 1 << 4,
-    CK_TRACKED = 1 << 5,    /* a shadow says which bytes are written */
-    CK_WATCHED = 1 << 6,    /* a shadow says who touched each granule */
-    CK_NEVER_READ = 1 << 7, /* so that shadow has one word for a granule, and not two */
-    CK_DECLARED = 1 << 8,   /* the compiler places it, so alignment counts from its start */
-    CK_GUESSED = 1 << 9,    /* found from the value of a pointer that came out of memory */
-    CK_LOOSE = 1 << 10,     /* and the pointer was not inside it */
-    CK_OPEN = 1 << 11,      /* and may be to memory that is not known */
-    CK_UNCLAMPED = 1 << 12, /* a sampler with CLK_ADDRESS_NONE */
-    CK_NORMALIZED = 1 << 13,
-    CK_LISTED = 1 << 14, /* a private or constant variable that a pointer may be matched with */
-    CK_PADDED = 1 << 15  /* CK_PADDING more bytes follow it, where an overrun does no harm */
+    CK_LOCAL = 1 << 2,
+    CK_TRACKED = 1 << 3,    /* a shadow says which bytes are written */
+    CK_WATCHED = 1 << 4,    /* a shadow says who touched each granule */
+    CK_NEVER_READ = 1 << 5, /* so that shadow has one word for a granule, and not two */
+    CK_DECLARED = 1 << 6,   /* the compiler places it, so alignment counts from its start */
+    CK_PADDED = 1 << 7,     /* CK_PADDING more bytes follow it, where an overrun does no harm */
+    CK_GUESSED = 1 << 8,    /* found from the value of a pointer that came out of memory */
+    CK_LOOSE = 1 << 9,      /* and the pointer was not inside it */
+    CK_OPEN = 1 << 10,      /* and may be to memory that is not known */
+    CK_UNCLAMPED = 1 << 11, /* a sampler with CLK_ADDRESS_NONE */
+    CK_NORMALIZED = 1 << 12
 };
 
 enum { CK_PADDING = 64 };

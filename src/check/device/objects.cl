@@ -17,12 +17,6 @@ CK_INLINE ck_object ck_declared(ulong base, ulong size, uint number) {
     return o;
 }
 
-CK_INLINE ck_object ck_listed(ulong base, ulong size, uint number) {
-    ck_object o = ck_declared(base, size, number);
-    o.flags |= CK_LISTED;
-    return o;
-}
-
 CK_INLINE ck_object ck_anywhere(void) {
     return ck_declared(0, ~0UL, ~0U);
 }
@@ -39,9 +33,9 @@ CK_INLINE ck_object ck_sampler(uint flags) {
 
 /* `possible`: the flags that this twin has code for. */
 CK_INLINE ck_object ck_buffer(ulong address, ck_argument a, __global uchar *written,
-                              __global uchar *arena, uint space, uint possible, uint number) {
+                              __global uchar *arena, uint possible, uint number) {
     ck_object o = ck_declared(address - a.before, a.size, number);
-    o.flags = space | (a.flags & (CK_NO_READ | CK_NO_WRITE | CK_NEVER_READ | possible));
+    o.flags = a.flags & (CK_NO_READ | CK_NO_WRITE | CK_NEVER_READ | possible);
     o.written = written + a.written;
     o.races = (__global ulong *)(arena + a.races);
     o.watched = a.watched;
@@ -59,24 +53,25 @@ CK_INLINE ck_object ck_local(CK_ITEM, ulong address, ck_argument a, uint shadows
     return o;
 }
 
-/* For a pointer that came out of memory or an integer. `where`: address spaces, and CK_OPEN. */
-CK_INLINE ck_object ck_nearest(CK_ITEM, ulong address, uint where) {
+/* For a pointer that came out of memory or an integer. `candidates` has a bit for each object that
+ * it may point into, and `is_open` says that there may be others. */
+CK_INLINE ck_object ck_nearest(CK_ITEM, ulong address, ulong candidates, bool is_open) {
     ck_object best = ck_anywhere();
     ulong least = ~0UL;
     for (uint i = 0; i < CK_OBJECTS; i++) {
         ck_object o = w->objects[i];
         ulong gap = address < o.base ? o.base - address : sub_sat(address - o.base + 1, o.size);
-        if (o.flags & where && gap < least) best = o, least = gap;
+        if (candidates >> i % 64 & 1 && gap < least) best = o, least = gap;
     }
-    if (least && where & CK_OPEN) best = ck_anywhere();
-    best.flags |= CK_GUESSED | (least ? CK_LOOSE : 0) | (where & CK_OPEN);
+    if (least && is_open) best = ck_anywhere();
+    best.flags |= CK_GUESSED | (least ? CK_LOOSE : 0) | (is_open ? CK_OPEN : 0);
     return best;
 }
 
 /* A pointer to the end of one object may have been taken for the start of the next. */
-CK_INLINE ck_object ck_settle(CK_ITEM, ck_object o, ulong address, uint spaces) {
+CK_INLINE ck_object ck_settle(CK_ITEM, ck_object o, ulong address, ulong candidates) {
     if (o.flags & CK_GUESSED && (o.flags & CK_LOOSE || address < o.base))
-        return ck_nearest(w, address, spaces | (o.flags & CK_OPEN));
+        return ck_nearest(w, address, candidates, o.flags & CK_OPEN);
     return o;
 }
 

@@ -2,7 +2,7 @@
  * all pointers that go into memory or into integers share one. */
 #include "check/rewrite/analysis/analysis.h"
 
-static origins stored, of_kind[OBJECT_DECLARED + 1];
+static origins stored, of_kind[OBJECT_DECLARED + 1], in_space[IN_GENERIC + 1];
 
 bool has_origin(origins o, size_t object_number) {
     return object_number < MOST_OBJECTS && o.objects[object_number / 64] >> object_number % 64 & 1;
@@ -50,6 +50,10 @@ static object *add_object(program *p, symbol *s, object_class kind, int paramete
     p->argument_objects += kind != OBJECT_DECLARED;
     o->is_listed = true;
     add_origins(&of_kind[kind], only(o));
+    space where = parameter >= 0 && s->type->target ? s->type->target->space : s->type->space;
+    if (kind == OBJECT_IMAGE || kind == OBJECT_SAMPLER) return o;
+    add_origins(&in_space[where == IN_DEFAULT ? IN_PRIVATE : where], only(o));
+    if (where != IN_CONSTANT) add_origins(&in_space[IN_GENERIC], only(o));
     return o;
 }
 
@@ -68,15 +72,11 @@ bool is_null(node *n) {
 /* Leaves only what a pointer of this type can point to. */
 static origins restricted(origins o, const type *t) {
     space where = t->target->space;
-    if (where == IN_DEFAULT || where == IN_GENERIC) return o;
-    origins allowed = of_kind[where == IN_GLOBAL  ? OBJECT_GLOBAL
-                              : where == IN_LOCAL ? OBJECT_LOCAL
-                                                  : OBJECT_DECLARED];
-    if (where == IN_CONSTANT) add_origins(&allowed, of_kind[OBJECT_CONSTANT]);
+    if (where == IN_DEFAULT) where = IN_GENERIC;
     for (size_t i = 0; i < MOST_OBJECTS / 64; i++)
-        o.objects[i] &= allowed.objects[i];
-    o.is_declared = (where == IN_PRIVATE || where == IN_CONSTANT) && (o.is_declared || o.is_open);
-    o.is_open &= where == IN_GLOBAL;
+        o.objects[i] &= in_space[where].objects[i];
+    o.is_declared = where != IN_GLOBAL && where != IN_LOCAL && (o.is_declared || o.is_open);
+    o.is_open &= where == IN_GLOBAL || where == IN_GENERIC;
     return o;
 }
 

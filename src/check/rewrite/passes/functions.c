@@ -40,8 +40,8 @@ const char *emit_variable(printer *o, node *n) {
 
 static void list_variable(const object *own, text *to) {
     const char *name = own->symbol->name;
-    clt_print(to, " ck_w->objects[%zu] = ck_listed(ck_address(&%s), sizeof %s, %zu);", own->number,
-              name, name, own->number);
+    clt_print(to, " ck_w->objects[%zu] = ck_declared(ck_address(&%s), sizeof %s, %zu);",
+              own->number, name, name, own->number);
 }
 
 const char *emit_declaration(printer *o, node *n) {
@@ -86,11 +86,10 @@ static const char *object_setup(const object *own) {
                       own->uses & USE_SHARED ? "" : " | CK_NEVER_READ",
                       __builtin_ctzll(own->granule), i);
     if (own->kind > OBJECT_LOCAL)
-        return format("ck_buffer(0, ck_argument_%zu, 0, 0, 0, CK_UNCLAMPED | CK_NORMALIZED, %zu)",
-                      i, i);
-    return format("ck_buffer(%s, ck_argument_%zu, ck_written_%zu, ck_arena, %s, %s | %s, %zu)",
-                  address, i, i, own->kind == OBJECT_GLOBAL ? "CK_GLOBAL" : "CK_CONSTANT",
-                  is_tracked ? "CK_TRACKED" : "CK_TRACK_ALL * CK_TRACKED",
+        return format("ck_buffer(0, ck_argument_%zu, 0, 0, CK_UNCLAMPED | CK_NORMALIZED, %zu)", i,
+                      i);
+    return format("ck_buffer(%s, ck_argument_%zu, ck_written_%zu, ck_arena, %s | %s, %zu)", address,
+                  i, i, is_tracked ? "CK_TRACKED" : "CK_TRACK_ALL * CK_TRACKED",
                   is_watched ? "CK_WATCHED" : "CK_WATCH_ALL * CK_WATCHED", i);
 }
 

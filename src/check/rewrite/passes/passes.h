@@ -52,7 +52,7 @@ const char *emit_pointer(printer *o, node *n, const char **found);
 /* Its value, which also sets the variable `to` to its object. */
 const char *emit_pointer_into(printer *o, node *n, const char *to);
 const char *object_variable(const symbol *s);
-const char *spaces_of(origins all);
+const char *candidates_of(origins all); /* for ck_nearest */
 const char *emit_user_call(printer *o, node *n);
 
 /* places.c: the way to a piece of memory, and the checks on it. */

@@ -96,7 +96,7 @@ void check_place(printer *o, place *at) {
     }
     if (a->targets.is_guessed && a->pointer)
         clt_print(&at->steps, "%s = ck_settle(ck_w, %s, %s, %s); ", at->object, at->object,
-                  at->address, spaces_of(a->targets));
+                  at->address, candidates_of(a->targets));
     if (needs_bounds_check(o, a))
         tests = format("%s%sck_reach(ck_w, %zu, %s, %s, %zu, %s, %zu, %s)", tests ? tests : "",
                        tests ? " && " : "", site_of_access(o, a), at->object, at->address, a->bytes,

@@ -60,16 +60,16 @@ static const char *emit_loaded(printer *o, node *n, const char **found) {
     text steps = {0};
     const char *value = hold(o, &steps, emit(o, n));
     *found = new_object_variable(o);
-    clt_print(&steps, "%s = ck_nearest(ck_w, ck_address(%s), %s%s); ", *found, value,
-              spaces_of(all), is_open ? " | CK_OPEN" : "");
+    clt_print(&steps, "%s = ck_nearest(ck_w, ck_address(%s), %s, %d); ", *found, value,
+              candidates_of(all), is_open);
     return block_value(&steps, value);
 }
 
-const char *spaces_of(origins all) {
-    return format("0%s%s%s%s", reaches(all, OBJECT_DECLARED) ? " | CK_LISTED" : "",
-                  reaches(all, OBJECT_GLOBAL) ? " | CK_GLOBAL" : "",
-                  reaches(all, OBJECT_LOCAL) ? " | CK_LOCAL" : "",
-                  reaches(all, OBJECT_CONSTANT) ? " | CK_CONSTANT" : "");
+const char *candidates_of(origins all) {
+    uint64_t folded = 0;
+    for (size_t i = 0; i < MOST_OBJECTS / 64; i++)
+        folded |= all.objects[i];
+    return format("%#llxUL", (unsigned long long)folded);
 }
 
 static const char *sampler_object(node *n) {

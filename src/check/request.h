@@ -81,7 +81,8 @@ enum {
     SITE_ASYNC = 1 << 3,
     SITE_UNSIGNED = 1 << 4, /* its operands; `size` is an operator's character */
     SITE_BARRIER = 1 << 5,
-    SITE_MIXUP = 1 << 6 /* `size` is the dimension that is used twice, and `bytes` the other */
+    SITE_MAY_WRAP = 1 << 6, /* an overflow there is defined */
+    SITE_MIXUP = 1 << 7     /* `size` is the dimension that is used twice, and `bytes` the other */
 };
 
 static inline void add_part(text *to, part_kind which, const char *value) {

@@ -142,6 +142,7 @@ static void print_integer(const description *d, uint64_t value, text *to) {
 }
 
 static void describe_operation(description *d) {
+    if (d->site->flags & SITE_MAY_WRAP) d->severity = WARNING;
     clt_print(&d->message, "%s in `%s`: ", d->kind == CK_BY_ZERO ? "divides by zero" : "overflows",
               d->site->expression);
     print_integer(d, d->fault->a, &d->message);

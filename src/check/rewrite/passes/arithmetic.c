@@ -150,8 +150,9 @@ static bool may_be_dropped(const node *n) {
 static size_t site_of(printer *o, node *n, operation op) {
     const char *subject = n->kind == UNARY || n->kind == BINARY ? "" : text_of(n->first);
     return site_for(o, n,
-                    (site_facts){op.type->is_signed ? 0 : SITE_UNSIGNED, (size_t)*op.word, 0,
-                                 subject, name_of(n->type)});
+                    (site_facts){(op.type->is_signed ? 0 : SITE_UNSIGNED) |
+                                     (n->kind == CALL ? SITE_MAY_WRAP : 0),
+                                 (size_t)*op.word, 0, subject, name_of(n->type)});
 }
 
 static const char *checked(printer *o, node *n, operation op, const char *left, const char *right) {

@@ -79,7 +79,10 @@ class Kernel:
         )
 
     def exchange(self, first="barrier(CLK_LOCAL_MEM_FENCE);", mark=""):
-        return f"{{ x = tile[(lane + 1) % {GROUP}]; {first} tile[lane] = (x + lane + 1) % 1000; {mark}\nbarrier(CLK_LOCAL_MEM_FENCE); }}"
+        return (
+            f"{{ x = tile[(lane + 1) % {GROUP}]; {first} tile[lane] = (x + lane + 1) % 1000; "
+            f"{mark}\nbarrier(CLK_LOCAL_MEM_FENCE); }}"
+        )
 
     def statement(self, depth, may_meet):
         kind = self.random.randrange(7 if depth else 2)
@@ -130,10 +133,13 @@ class Kernel:
         body = [self.statement(2, True) for _ in range(3)]
         if self.fault:
             body.insert(self.random.randrange(4), self.faulty_statement())
-        arguments = f"in:{ITEMS} zero:{ITEMS} real:{ITEMS} zero:{ITEMS} part:{ITEMS}:{ITEMS - 1} in:{2 * ITEMS} 4"
+        arguments = f"in:{ITEMS} zero:{ITEMS} real:{ITEMS} zero:{ITEMS} "
+        arguments += f"part:{ITEMS}:{ITEMS - 1} in:{2 * ITEMS} 4"
         lines = [
             f"// RUN {self.name} {ITEMS} {GROUP} {arguments}",
-            f"kernel void {self.name}(global const int *in, global int *out, global const float *real, global float *sums, global const int *partial, global int *fixed, int n) {{",
+            f"kernel void {self.name}(global const int *in, global int *out, "
+            "global const float *real, global float *sums, global const int *partial, "
+            "global int *fixed, int n) {",
             f"local int tile[{GROUP}];",
             "int id = get_global_id(0), lane = get_local_id(0), x = id, own[4] = {1, 2, 3, 4};",
             "float f = 1;",

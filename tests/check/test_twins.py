@@ -1,4 +1,4 @@
-"""The options that narrow the checks inside kernels, and what is said of those that are left out."""
+"""The options that narrow the checks inside kernels, and what is said of those left out."""
 
 import json
 import shutil
@@ -117,13 +117,14 @@ class Twins(CheckTest):
         names = ("cl_khr_fp64", "cl_khr_fp16", "__NV_CL_C_VERSION", "M_PI_F", "max", "__clang__")
         lines = [f"#ifdef {name}\na[{i}] = 1;\n#endif" for i, name in enumerate(names)]
         lines.append(
-            "#define JOIN(a, b) a##b\n#if JOIN(__OPENCL, _VERSION__) >= 120\na[6] = TEXT[1];\n#endif"
+            "#define JOIN(a, b) a##b\n"
+            "#if JOIN(__OPENCL, _VERSION__) >= 120\na[6] = (TEXT)[1];\n#endif"
         )
         source = (
             "// RUN k 1 1 zero:7\nkernel void k(global int *a) {\n" + "\n".join(lines) + "\n}\n"
         )
         options = "-DTEXT=(int[]){1,2} -cl-std=CL1.1"
-        done = self.run_source(source.replace("TEXT[1]", "(TEXT)[1]"), options=options)
+        done = self.run_source(source, options=options)
         self.assert_clean(done)
         plain = subprocess.run(
             [RIG, "k.cl", options], cwd=self.folder, capture_output=True, text=True

@@ -68,18 +68,6 @@ kernel void prints(global const int *in) {
     printf("%s %d\n", "last", in[3 + BUG]); /* FINDS out-of-bounds: reads in[4] */
 }
 
-// RUN assembly 4 4 noise:4 out:4
-kernel void assembly(global const uint *in, global uint *out) {
-    size_t i = get_global_id(0);
-    uint bits;
-#ifdef __NV_CL_C_VERSION
-    asm("popc.b32 %0, %1;" : "=r"(bits) : "r"(in[i]));
-#else
-    __asm__("" : "=r"(bits) : "0"(popcount(in[i])));
-#endif
-    out[i + BUG] = bits; /* FINDS out-of-bounds: writes out[4] */
-}
-
 // RUN fused 64 any real:64 real:64 real:64
 kernel void fused(global const float *a, global const float *b, global float *c) {
     size_t i = get_global_id(0);

@@ -159,19 +159,18 @@ typedef struct node {
     size_t alignment;                    /* that a member's offset allows */
     bool is_arrow, is_postfix, is_value; /* the last: an lvalue that is read */
 
-    bool has_range;
+    /* Analyses. */
+    bool has_range, has_vote;
+    bool counts_turns; /* the condition of a loop with barriers, which a whole group takes alike */
+    bool varies;       /* a condition, between the work-items of a group */
+    bool skips_unevenly;        /* a loop, the rest of whose turn only some may run */
+    bool is_left_unevenly;      /* a loop or a switch, by a jump that only some take */
+    uint32_t if_true, if_false; /* the barriers that a condition or a case can lead to */
+    uint32_t barriers;          /* the bits that stand for this call */
+    unsigned timing[2];         /* of each outcome, true first: CK_MAY_MEET and CK_MAY_PASS */
     range range;
     const struct builtin *builtin;
     struct memory_access *access, *source; /* the second is that of an async copy */
-    uint32_t if_true, if_false;            /* the barriers that a condition or a case can lead to */
-    uint32_t barriers;                     /* the bits that stand for this call */
-    unsigned timing[2]; /* of each outcome, true first: CK_MAY_MEET and CK_MAY_PASS */
-    bool has_vote;
-    bool
-        counts_turns; /* the condition of a loop with barriers, which the whole group takes alike */
-    bool varies;      /* a condition, between the work-items of a group */
-    bool skips_unevenly;   /* a loop, the rest of whose turn only some may run */
-    bool is_left_unevenly; /* a loop or a switch, by a jump that only some take */
 
     /* Printing. */
     size_t site, vote_site; /* + 1 */

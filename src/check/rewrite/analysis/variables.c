@@ -83,7 +83,7 @@ static void refuse_recursion(const node *n) {
     if (s && s->is_being_followed) refuse("`%s` calls itself", s->name);
     if (s && s->was_followed) return;
     if (s) s->is_being_followed = s->was_followed = true;
-    if (is_user_call(n)) refuse_recursion(n->symbol->declaration);
+    if (n->symbol && is_user_call(n)) refuse_recursion(n->symbol->declaration);
     EACH_CHILD(child, n) refuse_recursion(child);
     if (s) s->is_being_followed = false;
 }

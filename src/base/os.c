@@ -73,6 +73,10 @@ const char *clt_env(const char *name) {
     return value && *value ? value : NULL;
 }
 
+bool clt_stderr_is_terminal(void) {
+    return isatty(STDERR_FILENO);
+}
+
 bool clt_library_exists(const char *name) {
     /* Left loaded: drivers register exit handlers that do not survive being unloaded. */
     return dlopen(name, RTLD_LAZY | RTLD_LOCAL) != NULL;

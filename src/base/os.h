@@ -30,6 +30,8 @@ double clt_now(void);
 /* NULL if the variable is unset or empty. */
 const char *clt_env(const char *name);
 
+bool clt_stderr_is_terminal(void);
+
 /* Whether the dynamic loader can find a library by this name. */
 bool clt_library_exists(const char *name);
 

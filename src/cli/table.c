@@ -3,12 +3,11 @@
 #include "base/os.h"
 #include "base/sizes.h"
 #include "cli/command.h"
+#include "cli/interrupt.h"
 #include "formats/writer.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 bool allocate_table(table *t, const char *what) {
     size_t bytes = layout_bytes(&t->layout);
@@ -92,29 +91,13 @@ bool check_output(const char *path) {
     return usable;
 }
 
-static char partial_file[4096]; /* "" unless one is being written */
-
-static void remove_partial_file(int which) {
-    unlink(partial_file);
-    signal(which, SIG_DFL);
-    raise(which);
-}
-
-static void remove_on_signal(const char *path) {
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
-    snprintf(partial_file, sizeof partial_file, "%s", path);
-    for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (signal(fatal[i], remove_partial_file) == SIG_IGN) signal(fatal[i], SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); /* so that a file-size limit is an error like a full disk */
-}
-
 bool save_table(const table *t, const char *path) {
     writer w;
     bool saved = open_writer(&w, path, &t->layout);
-    remove_on_signal(clt_string(&w.file.temporary));
+    size_t guard = remove_on_interrupt(clt_string(&w.file.temporary));
     saved = (saved && write_rows(&w, t->values, layout_rows(&t->layout)) && commit_writer(&w)) ||
             fail("%s", clt_string(&w.complaint.error));
     close_writer(&w);
-    partial_file[0] = '\0';
+    keep_on_interrupt(guard);
     return saved;
 }

@@ -15,6 +15,7 @@
 #include "device.h"
 #include "event.h"
 #include "launch.h"
+#include "nearest.h"
 #include "ops.h"
 #include "program.h"
 #include "types.h"

@@ -66,7 +66,12 @@ typedef struct cleat_gemm_desc {
     const char **chosen;
     cleat_block a, b, c;
     bool transpose_a, transpose_b;
+    const char *tiling; /* of the variant, as "128x64x16/8x8"; default: the tuned one, or by rule */
 } cleat_gemm_desc;
+
+/* Tilings that are worth trying for a variant of "matmul" on the device. NULL past the last. */
+CLEAT_API const char *cleat_tiling_name(const cleat_device *device, const char *variant_name,
+                                        size_t index);
 
 /* float32 C = alpha op(A) op(B) + beta C. As in BLAS, the values in C do not matter if beta is 0,
  * nor those in A and B if alpha is 0. If the block is only part of `c`, `c` must have been written.

@@ -199,6 +199,7 @@ cleat_status cleat_close(cleat_device *device) {
     clt_drop(device->failure);
     clt_drop(device->last_error);
     clt_text_free(&device->cache_folder);
+    free(device->tuning);
     clt_mutex_destroy(&device->lock);
     free(device);
     return status;

@@ -50,6 +50,7 @@ struct cleat_device {
     text cache_folder; /* empty if the cache is off */
     uint64_t cache_bytes;
     cleat_program *shared_programs;
+    struct tuning *tuning; /* one allocation, which the operations make at first need */
 };
 
 /* A zeroed handle of `size` bytes that has the device's failure, if any. NULL, with a report, if

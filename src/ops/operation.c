@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const variant_names[VARIANT_COUNT] = {"portable", "cpu", "nvidia", "hopper"};
+static const char *const variant_names[VARIANT_COUNT] = {"portable", "cpu", "nvidia", "mma",
+                                                         "hopper"};
 
 static const struct {
     const char *name;
@@ -15,23 +16,45 @@ static const struct {
 } operations[] = {
     {"sad", {[VARIANT_PORTABLE] = true, [VARIANT_CPU] = true, [VARIANT_NVIDIA] = true}},
     {"ssd", {[VARIANT_PORTABLE] = true, [VARIANT_CPU] = true, [VARIANT_NVIDIA] = true}},
-    {"matmul", {[VARIANT_PORTABLE] = true, [VARIANT_CPU] = true, [VARIANT_HOPPER] = true}},
+    {"nearest",
+     {[VARIANT_PORTABLE] = true,
+      [VARIANT_CPU] = true,
+      [VARIANT_NVIDIA] = true,
+      [VARIANT_MMA] = true}},
+    {"matmul",
+     {[VARIANT_PORTABLE] = true,
+      [VARIANT_CPU] = true,
+      [VARIANT_MMA] = true,
+      [VARIANT_HOPPER] = true}},
     {"add", {[VARIANT_PORTABLE] = true}},
     {"iota", {[VARIANT_PORTABLE] = true}},
     {"fill", {[VARIANT_PORTABLE] = true}},
     {"copy", {[VARIANT_PORTABLE] = true}},
 };
 
-static bool has_variant(const char *name, variant v) {
+const char *clt_variant_label(variant v) {
+    return variant_names[v];
+}
+
+variant clt_variant_named(const char *name) {
+    variant v = 0;
+    while (v < VARIANT_COUNT && !(name && strcmp(name, variant_names[v]) == 0))
+        v++;
+    return v;
+}
+
+bool clt_has_variant(const char *operation_name, variant v) {
     for (size_t i = 0; i < COUNT_OF(operations); i++)
-        if (strcmp(operations[i].name, name) == 0) return operations[i].has[v];
+        if (strcmp(operations[i].name, operation_name) == 0)
+            return v < VARIANT_COUNT && operations[i].has[v];
     return false;
 }
 
-static bool suits(const cleat_device_info *info, variant v) {
+bool clt_variant_suits(const cleat_device_info *info, variant v) {
     switch (v) {
     case VARIANT_CPU: return info->kind == CLEAT_CPU;
     case VARIANT_NVIDIA: return info->compute_capability >= 70 && info->max_group_size >= 32;
+    case VARIANT_MMA: return info->compute_capability >= 80 && info->max_group_size >= 256;
     case VARIANT_HOPPER: return info->compute_capability == 90 && info->max_group_size >= 288;
     default: return true;
     }
@@ -39,7 +62,7 @@ static bool suits(const cleat_device_info *info, variant v) {
 
 const char *cleat_variant_name(const cleat_device *device, const char *name, size_t index) {
     for (variant v = 0; name && v < VARIANT_COUNT; v++)
-        if (has_variant(name, v) && suits(cleat_info(device), v) && index-- == 0)
+        if (clt_has_variant(name, v) && clt_variant_suits(cleat_info(device), v) && index-- == 0)
             return variant_names[v];
     return NULL;
 }
@@ -75,13 +98,11 @@ static cleat_status refuse_variant(const operation *op, const char *wanted, cons
 
 static cleat_status choose_variant(operation *op, const char *asked) {
     const char *wanted = asked ? asked : clt_env("CLEAT_VARIANT");
-    variant named = VARIANT_COUNT, best = VARIANT_PORTABLE;
-    for (variant v = 0; v < VARIANT_COUNT; v++) {
-        if (wanted && strcmp(wanted, variant_names[v]) == 0) named = v;
-        if (has_variant(op->name, v) && suits(op->info, v)) best = v;
-    }
-    bool runs = named < VARIANT_COUNT && suits(op->info, named);
-    op->forced = runs && has_variant(op->name, named);
+    variant named = clt_variant_named(wanted), best = VARIANT_PORTABLE;
+    for (variant v = 0; v < VARIANT_COUNT; v++)
+        if (clt_has_variant(op->name, v) && clt_variant_suits(op->info, v)) best = v;
+    bool runs = named < VARIANT_COUNT && clt_variant_suits(op->info, named);
+    op->forced = runs && clt_has_variant(op->name, named);
     /* The variable speaks for all operations at once, so one that lacks its variant goes on. */
     if (asked ? !op->forced : wanted && !runs)
         return refuse_variant(op, wanted, asked ? "" : "CLEAT_VARIANT=");
@@ -147,6 +168,21 @@ cleat_kernel *clt_op_kernel(const operation *op, const embedded_program *program
 
 cleat_range clt_group_range(size_t group) {
     return group ? cleat_range1(group) : (cleat_range){0, 0, 0, 0};
+}
+
+size_t clt_group_size(const operation *op, size_t wanted) {
+    while (wanted > 1 && wanted > op->info->max_group_size)
+        wanted /= 2;
+    return wanted;
+}
+
+cleat_array *clt_op_scratch(const operation *op, cleat_type type, size_t rows, size_t columns) {
+    return cleat_scratch_at(op->device, type, cleat_matrix(rows, columns), op->where);
+}
+
+size_t clt_equal_part(size_t total, size_t most, size_t step) {
+    most = max_size(most / step, 1) * step;
+    return round_up(divide_up(total, divide_up(total, most)), step);
 }
 
 size_t clt_bytes_of(const cleat_array *array) {

@@ -11,14 +11,20 @@ typedef enum {
     VARIANT_PORTABLE,
     VARIANT_CPU,
     VARIANT_NVIDIA,
+    VARIANT_MMA,
     VARIANT_HOPPER,
     VARIANT_COUNT
 } variant;
 
+const char *clt_variant_label(variant v);
+variant clt_variant_named(const char *name); /* VARIANT_COUNT if there is none */
+bool clt_has_variant(const char *operation_name, variant v);
+bool clt_variant_suits(const cleat_device_info *info, variant v);
+
 /* One call. The caller sets the first four fields, and clt_begin_op the rest. */
 typedef struct {
     const char *name, *where;
-    cleat_arg args[3]; /* the arrays, with the output last */
+    cleat_arg args[4]; /* the arrays, with the outputs last */
     size_t count;
 
     cleat_device *device;
@@ -58,6 +64,15 @@ cleat_kernel *clt_op_kernel(const operation *op, const embedded_program *program
                 (op)->where, __VA_ARGS__)
 
 cleat_range clt_group_range(size_t group);
+
+/* The largest power of two up to `wanted`, which is one, that the device allows. */
+size_t clt_group_size(const operation *op, size_t wanted);
+
+cleat_array *clt_op_scratch(const operation *op, cleat_type type, size_t rows, size_t columns);
+
+/* The size of the fewest parts of at most `most`, equal so that the last is not a sliver. It is a
+ * multiple of `step`, and at least that. */
+size_t clt_equal_part(size_t total, size_t most, size_t step);
 
 /* The element-wise kernels give each work-item this many bytes, which is one full-width load. */
 enum { BYTES_PER_ITEM = 16 };

@@ -38,12 +38,6 @@ static const char *out_type(const cleat_array *out) {
     return clt_opencl_type_name(cleat_array_type(out));
 }
 
-static size_t group_size(const plan *p, size_t group) {
-    while (group > 1 && group > p->op.info->max_group_size)
-        group /= 2;
-    return group;
-}
-
 static cleat_status run_cpu(const plan *p, cleat_array *out) {
     cleat_kernel *kernel =
         clt_op_kernel(&p->op, &clt_distance_cpu_program, NULL,
@@ -51,7 +45,7 @@ static cleat_status run_cpu(const plan *p, cleat_array *out) {
                       p->squared, p->one_row, out_type(out),
                       p->width <= UNROLLED_WIDTH ? p->width : 0, p->segments > 1, SEGMENT);
     return LAUNCH_ITEMS(&p->op, kernel, p->rows * p->segments,
-                        group_size(p, p->width <= UNROLLED_WIDTH ? 1024 : 16), p->a, p->b,
+                        clt_group_size(&p->op, p->width <= UNROLLED_WIDTH ? 1024 : 16), p->a, p->b,
                         cleat_out(out), p->rows, p->width, p->segments);
 }
 
@@ -65,8 +59,7 @@ static cleat_status run_narrow(const plan *p, cleat_array *out) {
 }
 
 static cleat_array *repeat_row(const plan *p) {
-    cleat_array *rows = cleat_scratch_at(
-        p->op.device, CLEAT_U8, cleat_matrix(min_size(p->rows, CHUNK), p->width), p->op.where);
+    cleat_array *rows = clt_op_scratch(&p->op, CLEAT_U8, min_size(p->rows, CHUNK), p->width);
     size_t bytes = cleat_array_count(rows);
     LAUNCH_ITEMS(&p->op, clt_op_kernel(&p->op, &clt_repeat_program, NULL, "%s", ""), bytes, 0, p->b,
                  cleat_out(rows), p->width, bytes);
@@ -75,7 +68,8 @@ static cleat_array *repeat_row(const plan *p) {
 
 static cleat_status run_wide(const plan *p, cleat_array *out) {
     bool aligned = p->width % CHUNK == 0;
-    size_t chunks = divide_up(p->width, CHUNK) + !aligned, group = group_size(p, 256), lanes = 1;
+    size_t chunks = divide_up(p->width, CHUNK) + !aligned, group = clt_group_size(&p->op, 256),
+           lanes = 1;
     /* Four lanes make a 64-byte request, which is what memory delivers at a time. */
     while (lanes < min_size(MOST_LANES, group) &&
            (lanes * CHUNKS_PER_LANE < chunks || (lanes < 4 && 2 * lanes <= chunks)))
@@ -101,11 +95,10 @@ static cleat_status run_pieces(const plan *p, cleat_array *out) {
 
 static cleat_status run(const plan *p, cleat_array *out) {
     if (p->segments == 1) return run_pieces(p, out);
-    cleat_array *parts =
-        cleat_scratch_at(p->op.device, CLEAT_U32, cleat_matrix(p->rows, p->segments), p->op.where);
+    cleat_array *parts = clt_op_scratch(&p->op, CLEAT_U32, p->rows, p->segments);
     if (!parts) return clt_refuse_op(&p->op, CLEAT_NO_MEMORY, "the host is out of memory");
     run_pieces(p, parts); /* a failure travels on through `parts` */
-    size_t group = group_size(p, 64);
+    size_t group = clt_group_size(&p->op, 64);
     cleat_kernel *kernel = clt_op_kernel(&p->op, &clt_total_program, NULL, "-DOUT=%s -DGROUP=%zu",
                                          out_type(out), group);
     cleat_status status = LAUNCH_ITEMS(&p->op, kernel, p->rows * group, group, cleat_in(parts),

@@ -1,4 +1,5 @@
 /* Parameter lists and the final store, shared by the matrix product's kernels: see product.h. */
+#define INLINE __attribute__((always_inline))
 #define OPERAND(x)                                                                                 \
     global const float *x, ulong x##_offset, ulong x##_line_stride, ulong x##_depth_stride
 #define RESULT                                                                                     \
@@ -13,8 +14,8 @@ void store_result(global float *at, float total, float alpha, float beta) {
 /* Numbers the tiles down bands of BAND tile rows, so that work-groups which run together share
  * their operands in the cache. Returns the tile's (column, row). */
 #define BAND 8
-ulong2 tile_at(ulong index, ulong tile_rows, ulong tile_columns) {
-    ulong first_row = index / (BAND * tile_columns) * BAND, within = index % (BAND * tile_columns);
-    ulong height = min(tile_rows - first_row, (ulong)BAND);
-    return (ulong2)(within / height, first_row + within % height);
+uint2 tile_at(uint index, uint tile_rows, uint tile_columns) {
+    uint first_row = index / (BAND * tile_columns) * BAND, within = index % (BAND * tile_columns);
+    uint height = min(tile_rows - first_row, (uint)BAND);
+    return (uint2)(within / height, first_row + within % height);
 }

@@ -1,8 +1,8 @@
 /* For CPUs, in the manner of GotoBLAS. Both operands are first packed into strips,
  * [strip][k][line], so that the inner loop reads straight ahead. That loop keeps a tile of C,
  * TILE_ROWS by two vectors of LANES floats, in registers: as many as the CPU has, less the few for
- * the operands. A work-item takes BLOCK_STRIPS strips of each operand, few enough that those of A
- * stay in its core's cache. */
+ * the operands. A work-item takes a block of C, small enough that its strips of A stay in its
+ * core's cache. */
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
 #define VECTOR JOIN(float, LANES)
@@ -42,12 +42,11 @@ void multiply_strips(global const float *a, global const VECTOR *b, ulong depth,
 }
 
 kernel void multiply_blocks(global const float *a, global const VECTOR *b, RESULT, ulong depth) {
-    const ulong block_rows = BLOCK_STRIPS * TILE_ROWS, block_columns = BLOCK_STRIPS * TILE_COLUMNS;
-    ulong across = (columns + block_columns - 1) / block_columns;
-    ulong top = get_global_id(0) / across * block_rows,
-          left = get_global_id(0) % across * block_columns;
-    for (ulong column = left; column < min(left + block_columns, columns); column += TILE_COLUMNS) {
-        for (ulong row = top; row < min(top + block_rows, rows); row += TILE_ROWS) {
+    ulong across = (columns + BLOCK_COLUMNS - 1) / BLOCK_COLUMNS;
+    ulong top = get_global_id(0) / across * BLOCK_ROWS,
+          left = get_global_id(0) % across * BLOCK_COLUMNS;
+    for (ulong column = left; column < min(left + BLOCK_COLUMNS, columns); column += TILE_COLUMNS) {
+        for (ulong row = top; row < min(top + BLOCK_ROWS, rows); row += TILE_ROWS) {
             union {
                 VECTOR vectors[2 * TILE_ROWS];
                 float values[TILE_ROWS][TILE_COLUMNS];

@@ -20,8 +20,7 @@ bool clt_hopper_builds(const operation *op) {
 static cleat_array *pack(const product *p, operand x, cleat_array *ranges, size_t first_range) {
     size_t blocks = divide_up(x.lines, TILE) * divide_up(p->depth, STEP);
     cleat_array *packed =
-        cleat_scratch_at(p->op->device, CLEAT_U8,
-                         cleat_matrix(blocks, (size_t)TILE * STEP * BYTES_PER_VALUE), p->op->where);
+        clt_op_scratch(p->op, CLEAT_U8, blocks, (size_t)TILE * STEP * BYTES_PER_VALUE);
     cleat_kernel *kernel = clt_op_kernel(p->op, &clt_hopper_pack_program, NULL, "-DALONG_DEPTH=%d",
                                          x.depth_stride == 1);
     LAUNCH_ITEMS(p->op, kernel, blocks * PACK_GROUP, PACK_GROUP, OPERAND_ARGS(x),
@@ -32,8 +31,7 @@ static cleat_array *pack(const product *p, operand x, cleat_array *ranges, size_
 static cleat_status multiply_panel(const product *p) {
     const operation *op = p->op;
     size_t tile_rows = divide_up(p->a.lines, TILE), tile_columns = divide_up(p->b.lines, TILE);
-    cleat_array *ranges = cleat_scratch_at(op->device, CLEAT_U32,
-                                           cleat_matrix(tile_rows + tile_columns, 2), op->where);
+    cleat_array *ranges = clt_op_scratch(op, CLEAT_U32, tile_rows + tile_columns, 2);
     cleat_fill_at(ranges, cleat_uint(0), NULL, op->where);
     cleat_array *a = pack(p, p->a, ranges, 0), *b = pack(p, p->b, ranges, tile_rows);
     cleat_status status =

@@ -108,7 +108,7 @@ ulong describe(uint at) {
     "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, "        \
     "%53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
 
-__attribute__((always_inline)) void multiply_async(float *sums, uint4 a, ulong b, uint accumulate) {
+INLINE void multiply_async(float *sums, uint4 a, ulong b, uint accumulate) {
     __asm__ volatile(SM_90A "{ .reg .pred p; setp.ne.b32 p, %69, 0; "
                             "wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 {" ALL_NAMES
                             "}, {%64, %65, %66, %67}, %68, p, 1, 1, 0; }"
@@ -116,7 +116,7 @@ __attribute__((always_inline)) void multiply_async(float *sums, uint4 a, ulong b
                      : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "l"(b), "r"(accumulate));
 }
 
-__attribute__((always_inline)) void multiply_step(float *sums, uint a_at, uint b_at) {
+INLINE void multiply_step(float *sums, uint a_at, uint b_at) {
     uint4 a[PARTS][2];
 #pragma unroll
     for (int i = 0; i < 2 * PARTS; i++)
@@ -137,8 +137,7 @@ __attribute__((always_inline)) void multiply_step(float *sums, uint a_at, uint b
     __asm__ volatile(SM_90A "wgmma.wait_group.sync.aligned 0;" : ALL_OF(sums)::"memory");
 }
 
-__attribute__((always_inline)) void consume(ring r, float *totals, uint steps, uint warp,
-                                            uint lane) {
+INLINE void consume(ring r, float *totals, uint steps, uint warp, uint lane) {
     uint own_rows = (warp * 16 + lane % 16) * LINE_BYTES + lane / 16 * CHUNK_BYTES;
     float sums[TOTALS];
 #pragma unroll
@@ -158,8 +157,8 @@ __attribute__((always_inline)) void consume(ring r, float *totals, uint steps, u
 }
 
 /* A work-item has two neighbouring values in every 8 columns, of two rows that are 8 apart. */
-__attribute__((always_inline)) void store_totals(const float *totals, global float *c, ulong stride,
-                                                 int rows, int columns, float alpha, float beta) {
+INLINE void store_totals(const float *totals, global float *c, ulong stride, int rows, int columns,
+                         float alpha, float beta) {
     bool in_pairs = beta == 0 && stride % 2 == 0 && (size_t)c % sizeof(float2) == 0;
 #pragma unroll
     for (int i = 0; i < TOTALS; i += 2) {
@@ -180,10 +179,10 @@ matmul_hopper(global const uchar *a, global const uchar *b, global const uint *r
               uint depth) {
     local uint4 blocks[STAGES * 2 * BLOCK_BYTES / sizeof(uint4)] __attribute__((aligned(128)));
     local ulong filled[STAGES], emptied[STAGES];
-    ulong tile_rows = (rows + TILE - 1) / TILE;
-    ulong2 tile = tile_at(get_group_id(0), tile_rows, (columns + TILE - 1) / TILE),
-           first = tile * TILE;
-    if (!suits_tensor_cores(ranges, tile, tile_rows, depth)) return;
+    uint tile_rows = (rows + TILE - 1) / TILE;
+    uint2 place = tile_at(get_group_id(0), tile_rows, (columns + TILE - 1) / TILE);
+    ulong2 tile = convert_ulong2(place), first = tile * TILE;
+    if (!suits_tensor_cores(ranges, place, tile_rows, depth)) return;
 
     uint id = get_local_id(0), warp = id / 32, lane = id % 32, steps = (depth + STEP - 1) / STEP;
     ring r = {(uint)(size_t)blocks, (uint)(size_t)filled, (uint)(size_t)emptied};

@@ -1,4 +1,4 @@
-/* Checks a matrix product's arguments, and chooses its variant. */
+/* Checks a matrix product's arguments. */
 #include "base/descriptor.h"
 #include "base/sizes.h"
 #include "ops/matmul/product.h"
@@ -78,18 +78,6 @@ static cleat_status check(const product *p, const cleat_gemm_desc *desc, size_t 
     return CLEAT_OK;
 }
 
-static cleat_status run(operation *op, const product *p) {
-    bool nothing_to_pack = !p->depth || !p->a.lines || !p->b.lines;
-    bool unbuildable =
-        op->variant == VARIANT_HOPPER && !op->forced && !nothing_to_pack && !clt_hopper_builds(op);
-    if (nothing_to_pack || unbuildable) clt_set_variant(op, VARIANT_PORTABLE);
-    switch (op->variant) {
-    case VARIANT_CPU: return clt_matmul_cpu(p);
-    case VARIANT_HOPPER: return clt_matmul_hopper(p);
-    default: return clt_matmul_portable(p);
-    }
-}
-
 cleat_status cleat_gemm_at(float alpha, const cleat_array *a, const cleat_array *b, float beta,
                            cleat_array *c, const cleat_gemm_desc *given, const char *where) {
     cleat_gemm_desc desc;
@@ -122,5 +110,5 @@ cleat_status cleat_gemm_at(float alpha, const cleat_array *a, const cleat_array 
     p.b = operand_of(b, desc.b, desc.transpose_b, &b_depth);
     status = check(&p, &desc, b_depth);
     if (alpha == 0 || !p.depth) p.depth = 0, p.alpha = 0;
-    return status == CLEAT_OK ? run(&op, &p) : status;
+    return status == CLEAT_OK ? clt_run_product(&op, &p, desc.tiling) : status;
 }

@@ -3,12 +3,6 @@
 
 #define MOST_PANEL_BYTES (1024 * MIB)
 
-/* Equal parts, so that the last is not a sliver. */
-static size_t part_size(size_t total, size_t most, size_t step) {
-    most = max_size(most / step, 1) * step;
-    return round_up(divide_up(total, divide_up(total, most)), step);
-}
-
 static operand part_of(operand x, size_t first_line, size_t lines, size_t first_value) {
     x.offset += first_line * x.line_stride + first_value * x.depth_stride;
     x.lines = min_size(lines, x.lines - first_line);
@@ -21,10 +15,10 @@ cleat_status clt_by_panels(const product *whole, const panel_plan *plan) {
                                                                     : info->global_memory / 16;
     size_t values =
         (room < MOST_PANEL_BYTES ? (size_t)room : MOST_PANEL_BYTES) / plan->bytes_per_value;
-    size_t depth = part_size(whole->depth, min_size(plan->most_depth, values / plan->line_step),
-                             plan->depth_step);
-    size_t rows = part_size(whole->a.lines, values / depth, plan->line_step);
-    size_t columns = part_size(whole->b.lines, values / depth, plan->line_step);
+    size_t depth = clt_equal_part(
+        whole->depth, min_size(plan->most_depth, values / plan->line_step), plan->depth_step);
+    size_t rows = clt_equal_part(whole->a.lines, values / depth, plan->line_step);
+    size_t columns = clt_equal_part(whole->b.lines, values / depth, plan->line_step);
 
     product panel = *whole;
     cleat_status status = CLEAT_OK;

@@ -2,7 +2,8 @@
 #ifndef CLEAT_OPS_MATMUL_PRODUCT_H
 #define CLEAT_OPS_MATMUL_PRODUCT_H
 
-#include "ops/operation.h"
+#include "base/sizes.h"
+#include "ops/matmul/tiling.h"
 
 /* A and B alike are `lines` of `depth` values: A's rows and B's columns. Value k of line i is at
  * offset + i * line_stride + k * depth_stride, so a transpose only swaps two numbers. */
@@ -18,12 +19,33 @@ typedef struct {
     float alpha, beta;
     cleat_arg c; /* out if this is the first launch of a product that replaces all of C */
     size_t c_offset, c_stride;
+    tiling tiling;
+    size_t split_depth; /* see splits.c */
 } product;
 
 /* The kernels' parameter lists OPERAND and RESULT, in common.cl. */
 #define OPERAND_ARGS(x) (x).array, (x).offset, (x).line_stride, (x).depth_stride
 #define RESULT_ARGS(p)                                                                             \
     (p)->c, (p)->c_offset, (p)->c_stride, (p)->a.lines, (p)->b.lines, (p)->alpha, (p)->beta
+
+#define SPLIT_ARGS(p) (p)->depth, (p)->split_depth /* SPLIT, in quads.cl */
+
+/* How an operand lies in memory, as quads.cl takes it. */
+enum { FORM_ALONG_DEPTH = 1, FORM_WHOLE_QUADS = 2 };
+int clt_form_of(operand x, size_t depth);
+
+static inline size_t tile_count(const product *p, tiling t) {
+    return divide_up(p->a.lines, t.rows) * divide_up(p->b.lines, t.columns);
+}
+
+static inline size_t split_count(const product *p) {
+    return max_size(divide_up(p->depth, p->split_depth), 1);
+}
+
+/* The depth of each part, for a product that has `groups` work-groups and should have `wanted`. */
+size_t clt_split_depth(const product *p, size_t groups, size_t wanted);
+size_t clt_groups_wanted(const operation *op, tiling t);
+cleat_status clt_by_splits(const product *whole, cleat_status (*multiply)(const product *));
 
 /* Variants that first copy their operands into a layout of their own do it one panel at a time,
  * which bounds the memory that it takes. */
@@ -35,7 +57,11 @@ typedef struct {
 
 cleat_status clt_by_panels(const product *whole, const panel_plan *plan);
 
-cleat_status clt_matmul_portable(const product *p);
+/* Sets the variant and the tiling, and runs one of the four below. `tiling_name` may be NULL. */
+cleat_status clt_run_product(operation *op, product *p, const char *tiling_name);
+
+cleat_status clt_matmul_tiles(const product *whole);
+cleat_status clt_matmul_thin(const product *whole);
 cleat_status clt_matmul_cpu(const product *p);
 cleat_status clt_matmul_hopper(const product *p);
 
@@ -43,6 +69,6 @@ cleat_status clt_matmul_hopper(const product *p);
 bool clt_hopper_builds(const operation *op);
 
 /* The portable kernel, for just the tiles that the Hopper one leaves: see ranges.cl. */
-cleat_status clt_matmul_leftovers(const product *p, const cleat_array *ranges);
+cleat_status clt_matmul_leftovers(const product *whole, const cleat_array *ranges);
 
 #endif

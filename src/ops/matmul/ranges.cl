@@ -7,12 +7,16 @@
  * A range is two maxima, so that zeros are the empty range: of the magnitudes' bits, and of the
  * complement of those that are not zero. Those of A come first, then those of B. */
 
-bool suits_tensor_cores(global const uint *ranges, ulong2 tile, ulong tile_rows, ulong depth) {
+/* `least` has the bits of the least magnitude but zero, in A and in B. */
+bool parts_are_kept(uint2 least) {
+    int2 bottom = convert_int2(least >> 23) - 150; /* every value is a multiple of 2^bottom */
+    return min(bottom.x, bottom.y) >= -126 && bottom.x + bottom.y >= -126;
+}
+
+bool suits_tensor_cores(global const uint *ranges, uint2 tile, uint tile_rows, ulong depth) {
     uint2 a = vload2(tile.y, ranges), b = vload2(tile_rows + tile.x, ranges);
-    /* Every magnitude is below 2^top, and a multiple of 2^bottom. */
-    int2 top = convert_int2((uint2)(a.x, b.x) >> 23) - 126;
-    int2 bottom = convert_int2(~(uint2)(a.y, b.y) >> 23) - 150;
+    int2 top = convert_int2((uint2)(a.x, b.x) >> 23) - 126; /* every magnitude is below 2^top */
     int terms = 64 - (int)clz(depth);
     return max(top.x, top.y) <= 127 && top.x + top.y + terms <= 126 &&
-           min(bottom.x, bottom.y) >= -126 && bottom.x + bottom.y >= -126;
+           parts_are_kept(~(uint2)(a.y, b.y));
 }

@@ -1,0 +1,156 @@
+/* A tile of C in plain float32, for any GPU. Each work-item has ITEM_ROWS x ITEM_COLUMNS values, in
+ * runs of four that are spread over the tile, so that neighbours read neighbouring float4s. Slices
+ * of A and B, STEP deep, take turns in two halves of local memory, and the next is on its way into
+ * registers meanwhile: so a step needs one barrier. */
+#define ITEMS_DOWN (TILE_ROWS / ITEM_ROWS)
+#define ITEMS_ACROSS (TILE_COLUMNS / ITEM_COLUMNS)
+#define GROUP (ITEMS_DOWN * ITEMS_ACROSS)
+#define QUADS_EACH(lines) (((lines)*STEP / 4 + GROUP - 1) / GROUP)
+#define PITCH(lines) ((lines) / 4 + 1) /* the 1 keeps transposing stores in different banks */
+#define STAGE_QUADS (STEP * (PITCH(TILE_ROWS) + PITCH(TILE_COLUMNS)))
+
+/* What a work-group computes. */
+typedef struct {
+    strip a, b;
+    int depth;
+    global float *c;
+    ulong c_stride;
+    float alpha, beta;
+} task;
+
+/* The parts of a split product lie one after the other in C. */
+task own_task(OPERAND(a), OPERAND(b), RESULT, SPLIT) {
+    uint down = (rows + TILE_ROWS - 1) / TILE_ROWS,
+         across = (columns + TILE_COLUMNS - 1) / TILE_COLUMNS;
+    uint split = (uint)get_group_id(0) / (down * across);
+    uint2 tile = tile_at((uint)get_group_id(0) % (down * across), down, across);
+    ulong top = (ulong)tile.y * TILE_ROWS, left = (ulong)tile.x * TILE_COLUMNS;
+    int height = (int)min(rows - top, (ulong)TILE_ROWS),
+        width = (int)min(columns - left, (ulong)TILE_COLUMNS);
+    return (task){STRIP_OF(a, A_FORM, top, height, split * split_depth),
+                  STRIP_OF(b, B_FORM, left, width, split * split_depth),
+                  depth_of(split, depth, split_depth),
+                  c + c_offset + (split * rows + top) * c_stride + left,
+                  c_stride,
+                  alpha,
+                  beta};
+}
+
+#define OWN_TASK                                                                                   \
+    own_task(a, a_offset, a_line_stride, a_depth_stride, b, b_offset, b_line_stride,               \
+             b_depth_stride, c, c_offset, c_stride, rows, columns, alpha, beta, depth,             \
+             split_depth)
+
+/* The (line, depth) in a slice of this work-item's quad `i`. */
+int2 quad_place(int i, int lines, int form) {
+    uint index = i * GROUP + (uint)get_local_id(0);
+    return convert_int2(form & ALONG_DEPTH ? (uint2)(index / (STEP / 4), index % (STEP / 4) * 4)
+                                           : (uint2)(index % (lines / 4) * 4, index / (lines / 4)));
+}
+
+bool has_quad(int i, int lines) {
+    return (i + 1) * GROUP <= lines * STEP / 4 || i * GROUP + get_local_id(0) < lines * STEP / 4;
+}
+
+/* A work-item's share of a slice of each operand. */
+typedef struct {
+    float4 a[QUADS_EACH(TILE_ROWS)], b[QUADS_EACH(TILE_COLUMNS)];
+} share;
+
+INLINE float4 fetch_quad(strip x, int i, int lines, int k, int depth) {
+    int2 at = quad_place(i, lines, x.form);
+    return has_quad(i, lines) ? load_quad(x, at.x, k + at.y, depth) : 0;
+}
+
+INLINE void fetch_share(share *s, const task *t, int k) {
+#pragma unroll
+    for (int i = 0; i < QUADS_EACH(TILE_ROWS); i++)
+        s->a[i] = fetch_quad(t->a, i, TILE_ROWS, k, t->depth);
+#pragma unroll
+    for (int i = 0; i < QUADS_EACH(TILE_COLUMNS); i++)
+        s->b[i] = fetch_quad(t->b, i, TILE_COLUMNS, k, t->depth);
+}
+
+INLINE void put_quad(local float4 *slice, float4 quad, int i, int lines, int form) {
+    if (!has_quad(i, lines)) return;
+    int2 at = quad_place(i, lines, form);
+    if (form & ALONG_DEPTH) {
+        local float *to = (local float *)(slice + at.y * PITCH(lines)) + at.x;
+        to[0] = quad.x, to[4 * PITCH(lines)] = quad.y;
+        to[8 * PITCH(lines)] = quad.z, to[12 * PITCH(lines)] = quad.w;
+    } else {
+        slice[at.y * PITCH(lines) + at.x / 4] = quad;
+    }
+}
+
+INLINE void put_share(local float4 *stage, const share *s) {
+#pragma unroll
+    for (int i = 0; i < QUADS_EACH(TILE_ROWS); i++)
+        put_quad(stage, s->a[i], i, TILE_ROWS, A_FORM);
+#pragma unroll
+    for (int i = 0; i < QUADS_EACH(TILE_COLUMNS); i++)
+        put_quad(stage + STEP * PITCH(TILE_ROWS), s->b[i], i, TILE_COLUMNS, B_FORM);
+}
+
+/* 32 neighbouring work-items lie 8 across and 4 down, which asks least of local memory. */
+int2 item_place(void) {
+    uint id = get_local_id(0);
+    if (ITEMS_ACROSS % 8 != 0 | ITEMS_DOWN % 4 != 0)
+        return (int2)(id % ITEMS_ACROSS, id / ITEMS_ACROSS);
+    return (int2)(id / 32 * 8 % ITEMS_ACROSS + id % 8, id / 32 * 8 / ITEMS_ACROSS * 4 + id / 8 % 4);
+}
+
+typedef float4 item_row[ITEM_COLUMNS / 4];
+
+INLINE void multiply_stage(item_row *totals, local const float4 *stage, int2 item) {
+#pragma unroll
+    for (int k = 0; k < STEP; k++) {
+#pragma unroll
+        for (int i = 0; i < ITEM_ROWS / 4; i++) {
+            float4 a = stage[k * PITCH(TILE_ROWS) + i * ITEMS_DOWN + item.y];
+#pragma unroll
+            for (int j = 0; j < ITEM_COLUMNS / 4; j++) {
+                float4 b = stage[STEP * PITCH(TILE_ROWS) + k * PITCH(TILE_COLUMNS) +
+                                 j * ITEMS_ACROSS + item.x];
+                totals[4 * i][j] += a.x * b, totals[4 * i + 1][j] += a.y * b;
+                totals[4 * i + 2][j] += a.z * b, totals[4 * i + 3][j] += a.w * b;
+            }
+        }
+    }
+}
+
+INLINE void store_quad(const task *t, int row, int column, float4 totals) {
+    if (row >= t->a.lines || column >= t->b.lines) return;
+    global float *at = t->c + row * t->c_stride + column;
+    if (C_FORM & WHOLE_QUADS) {
+        global float4 *quad = (global float4 *)at;
+        *quad = t->beta == 0 ? t->alpha * totals : t->alpha * totals + t->beta * *quad;
+        return;
+    }
+    store_result(at, totals.x, t->alpha, t->beta);
+    if (column + 1 < t->b.lines) store_result(at + 1, totals.y, t->alpha, t->beta);
+    if (column + 2 < t->b.lines) store_result(at + 2, totals.z, t->alpha, t->beta);
+    if (column + 3 < t->b.lines) store_result(at + 3, totals.w, t->alpha, t->beta);
+}
+
+INLINE void plain_tile(const task *t, local float4 *stages) {
+    int2 item = item_place();
+    item_row totals[ITEM_ROWS] = {{0}};
+    share next;
+    fetch_share(&next, t, 0);
+    int k = 0;
+    do {
+        local float4 *stage = stages + k / STEP % 2 * STAGE_QUADS;
+        put_share(stage, &next);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        fetch_share(&next, t, k += STEP);
+        multiply_stage(totals, stage, item);
+    } while (k < t->depth);
+#pragma unroll
+    for (int i = 0; i < ITEM_ROWS; i++) {
+#pragma unroll
+        for (int j = 0; j < ITEM_COLUMNS / 4; j++)
+            store_quad(t, 4 * (i / 4 * ITEMS_DOWN + item.y) + i % 4,
+                       4 * (j * ITEMS_ACROSS + item.x), totals[i][j]);
+    }
+}

@@ -1,0 +1,50 @@
+/* The variants that take their operands as they lie, a tile of C to a work-group. */
+#include "base/sizes.h"
+#include "ops/matmul/product.h"
+
+extern const embedded_program clt_matmul_portable_program, clt_matmul_mma_program;
+
+int clt_form_of(operand x, size_t depth) {
+    bool along_depth = x.depth_stride == 1 && (x.line_stride != 1 || x.lines == 1);
+    size_t stride = along_depth ? x.line_stride : x.depth_stride;
+    bool whole = (x.offset | stride | (along_depth ? depth : x.lines)) % 4 == 0;
+    return (along_depth ? FORM_ALONG_DEPTH : 0) | (whole ? FORM_WHOLE_QUADS : 0);
+}
+
+static cleat_kernel *kernel_for(const product *p, const embedded_program *program,
+                                const char *more) {
+    const tiling *t = &p->tiling;
+    operand c = {NULL, p->a.lines, p->c_offset, p->c_stride, 1};
+    return clt_op_kernel(p->op, program, NULL,
+                         "-DTILE_ROWS=%zu -DTILE_COLUMNS=%zu -DSTEP=%zu -DITEM_ROWS=%zu "
+                         "-DITEM_COLUMNS=%zu -DA_FORM=%d -DB_FORM=%d -DC_FORM=%d%s",
+                         t->rows, t->columns, t->step, t->item_rows, t->item_columns,
+                         clt_form_of(p->a, p->depth), clt_form_of(p->b, p->depth),
+                         p->b.lines % 4 ? 0 : clt_form_of(c, p->b.lines) & FORM_WHOLE_QUADS, more);
+}
+
+static cleat_status multiply(const product *p) {
+    const embedded_program *program =
+        p->op->variant == VARIANT_MMA ? &clt_matmul_mma_program : &clt_matmul_portable_program;
+    size_t group = tiling_group(p->tiling);
+    return LAUNCH_ITEMS(p->op, kernel_for(p, program, ""),
+                        tile_count(p, p->tiling) * split_count(p) * group, group,
+                        OPERAND_ARGS(p->a), OPERAND_ARGS(p->b), RESULT_ARGS(p), SPLIT_ARGS(p));
+}
+
+cleat_status clt_matmul_tiles(const product *whole) {
+    product p = *whole;
+    p.split_depth =
+        clt_split_depth(&p, tile_count(&p, p.tiling), clt_groups_wanted(p.op, p.tiling));
+    return clt_by_splits(&p, multiply);
+}
+
+cleat_status clt_matmul_leftovers(const product *whole, const cleat_array *ranges) {
+    product p = *whole;
+    p.tiling = (tiling){128, 128, 8, 8, 8};
+    p.split_depth = p.depth;
+    size_t group = tiling_group(p.tiling);
+    return LAUNCH_ITEMS(p.op, kernel_for(&p, &clt_matmul_portable_program, " -DLEFTOVERS"),
+                        tile_count(&p, p.tiling) * group, group, OPERAND_ARGS(p.a),
+                        OPERAND_ARGS(p.b), RESULT_ARGS(&p), SPLIT_ARGS(&p), ranges);
+}

@@ -1,0 +1,22 @@
+/* A variant's parameters, written "128x64x16/8x4": a work-group's tile of C and the depth that it
+ * takes at a time, then the values that a work-item keeps in registers. */
+#ifndef CLEAT_OPS_MATMUL_TILING_H
+#define CLEAT_OPS_MATMUL_TILING_H
+
+#include "ops/operation.h"
+
+typedef struct {
+    size_t rows, columns, step, item_rows, item_columns;
+} tiling;
+
+bool clt_parse_tiling(const char *name, tiling *t);
+
+/* Whether the variant's kernel can be built like this, and the device can run it. */
+bool clt_tiling_suits(const cleat_device_info *info, variant v, tiling t);
+
+/* Work-items, on a GPU. */
+static inline size_t tiling_group(tiling t) {
+    return t.rows / t.item_rows * (t.columns / t.item_columns);
+}
+
+#endif

@@ -1,4 +1,5 @@
-/* Files and folders. Functions that return an int return 0 or an errno value. */
+/* Files and folders. Paths are UTF-8 on Windows too, where the C library's own functions would
+ * misread them. Functions that return an int return 0 or an errno value. */
 #ifndef CLEAT_BASE_FILE_H
 #define CLEAT_BASE_FILE_H
 
@@ -17,6 +18,10 @@ char *clt_real_path(const char *path);
 
 /* The length of the folder part of `path`, with its last separator; 0 if there is none. */
 size_t clt_folder_length(const char *path);
+
+bool clt_is_absolute(const char *path);
+
+int clt_remove_file(const char *path);
 
 /* Makes the folder and any missing parents. */
 int clt_make_folders(const char *path);

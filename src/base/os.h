@@ -1,14 +1,18 @@
-/* Threads, clocks and the environment. */
+/* Threads, clocks, the environment and the terminal. Each system has its own os.c. */
 #ifndef CLEAT_BASE_OS_H
 #define CLEAT_BASE_OS_H
 
-#include <pthread.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/text.h"
 
 /* A thread may take one that it already holds. */
+#ifdef _WIN32
+typedef struct {
+    void *storage[6]; /* a CRITICAL_SECTION, without the macros that <windows.h> brings */
+} mutex;
+#else
+#include <pthread.h>
 typedef pthread_mutex_t mutex;
+#endif
 
 void clt_mutex_init(mutex *m);
 void clt_mutex_destroy(mutex *m);
@@ -31,6 +35,13 @@ double clt_now(void);
 const char *clt_env(const char *name);
 
 bool clt_stderr_is_terminal(void);
+
+/* As fprintf(stderr, ...), but a Windows console shows the UTF-8 rightly too. */
+void clt_print_stderr(const char *format, ...) PRINTF_LIKE(1);
+
+/* Has Ctrl-C, or a request to end, call `clean_up` first. It runs in a signal handler or on a
+ * thread of its own, so it may only call clt_remove_file. For programs, and not for the library. */
+void clt_on_interrupt(void (*clean_up)(void));
 
 /* Whether the dynamic loader can find a library by this name. */
 bool clt_library_exists(const char *name);

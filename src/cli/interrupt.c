@@ -1,30 +1,24 @@
 #include "cli/interrupt.h"
 
-#include "base/sizes.h"
+#include "base/file.h"
+#include "base/os.h"
 
-#include <signal.h>
 #include <stdio.h>
-#include <unistd.h>
 
 static char partial_files[MOST_PARTIAL_FILES][4096]; /* "" where there is none */
 
-static void remove_partial_files(int which) {
+static void remove_partial_files(void) {
     for (size_t i = 0; i < MOST_PARTIAL_FILES; i++)
-        unlink(partial_files[i]);
-    signal(which, SIG_DFL);
-    raise(which);
+        if (*partial_files[i]) clt_remove_file(partial_files[i]);
 }
 
 size_t remove_on_interrupt(const char *path) {
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
     size_t guard = 0;
     while (guard < MOST_PARTIAL_FILES && *partial_files[guard])
         guard++;
     if (!*path || guard == MOST_PARTIAL_FILES) return MOST_PARTIAL_FILES;
     snprintf(partial_files[guard], sizeof *partial_files, "%s", path);
-    for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (signal(fatal[i], remove_partial_files) == SIG_IGN) signal(fatal[i], SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); /* so that a file-size limit is an error like a full disk */
+    clt_on_interrupt(remove_partial_files);
     return guard;
 }
 

@@ -1,6 +1,7 @@
 #include "core/failure.h"
 
 #include "base/descriptor.h"
+#include "base/os.h"
 #include "diagnose/codes.h"
 
 #include <CL/cl.h>
@@ -74,8 +75,8 @@ cleat_status clt_status_of(const failure *f) {
 void clt_print_message(const cleat_message *message, void *user) {
     (void)user;
     const char *where = message->where ? message->where : "";
-    fprintf(stderr, "%s%scleat %s: %s\n", where, *where ? ": " : "",
-            message->status == CLEAT_OK ? "note" : "error", message->text);
+    clt_print_stderr("%s%scleat %s: %s\n", where, *where ? ": " : "",
+                     message->status == CLEAT_OK ? "note" : "error", message->text);
 }
 
 cleat_status clt_null_handle(const char *what, const char *where) {

@@ -73,7 +73,7 @@ static failure *read_source_file(source *s, const char *path, source_file **foun
     file->identity = identity;
     int error = clt_read_file(path, LARGEST_SOURCE, &file->contents);
     if (error) {
-        char *here = *path != '/' && error == ENOENT ? clt_real_path(".") : NULL;
+        char *here = !clt_is_absolute(path) && error == ENOENT ? clt_real_path(".") : NULL;
         failure *f = clt_failure(
             CLEAT_BAD_FILE, where, "cannot read the kernel file \"%s\": %s%s%s", path,
             strerror(error), here ? "; a relative path starts from " : "", here ? here : "");
@@ -93,7 +93,8 @@ static failure *read_source_file(source *s, const char *path, source_file **foun
 static void find_include(const source *s, const source_file *from, const char *name, int length,
                          text *path) {
     const char *own = clt_string(&from->name);
-    clt_print(path, "%.*s%.*s", *name == '/' ? 0 : (int)clt_folder_length(own), own, length, name);
+    int beside = clt_is_absolute(name) ? 0 : (int)clt_folder_length(own);
+    clt_print(path, "%.*s%.*s", beside, own, length, name);
     for (const char *folder = NULL; (folder = next_folder(s, folder));) {
         if (clt_is_file(clt_string(path))) return;
         clt_truncate(path, 0);

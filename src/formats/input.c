@@ -1,12 +1,11 @@
 #include "formats/input.h"
 
 #include "base/sizes.h"
+#include "base/stream.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Real data seldom packs better than 10 to 1, and a bomb packs about 1000 to 1. */
 #define TRUSTED_EXPANSION (128 * MIB)
@@ -14,11 +13,12 @@
 enum { MOST_EXPANSION_RATIO = 200, BLOCK = 65536 };
 
 static bool spool(input *in) {
-    FILE *copy = tmpfile();
+    FILE *copy = clt_temporary_stream();
     if (!copy)
         return complain(in->complaint, "cannot make a temporary file for it: %s", strerror(errno));
     char block[BLOCK];
     size_t count;
+    in->size = 0;
     while (in->size <= MOST_SPOOLED && (count = fread(block, 1, sizeof block, in->file)) > 0 &&
            fwrite(block, 1, count, copy) == count)
         in->size += count;
@@ -33,12 +33,19 @@ static bool spool(input *in) {
     return true;
 }
 
+/* On Windows zlib's offsets have 32 bits, and it answers -1 past them. */
+static uint64_t packed_position(const input *in, uint64_t packed_size) {
+    z_off_t offset = gzoffset(in->gzip);
+    return offset < 0 ? packed_size : (uint64_t)offset;
+}
+
 static bool measure_gzip(input *in) {
+    uint64_t packed_size = in->size;
     char block[BLOCK];
     int count, code;
     for (in->size = 0; (count = gzread(in->gzip, block, sizeof block)) > 0;) {
         in->size += (uint64_t)count;
-        uint64_t packed = (uint64_t)gzoffset(in->gzip);
+        uint64_t packed = packed_position(in, packed_size);
         if (in->size > TRUSTED_EXPANSION && in->size / MOST_EXPANSION_RATIO > packed)
             return complain(in->complaint,
                             "its first %s unpack to %s, more than %d times as much, like a gzip "
@@ -51,18 +58,17 @@ static bool measure_gzip(input *in) {
         return complain(in->complaint,
                         "the gzip data is %s after %" PRIu64 " bytes, which unpack to %" PRIu64
                         " (%s)",
-                        code == Z_BUF_ERROR ? "cut short" : "damaged", (uint64_t)gzoffset(in->gzip),
-                        in->size, colon ? colon + 2 : why);
+                        code == Z_BUF_ERROR ? "cut short" : "damaged",
+                        packed_position(in, packed_size), in->size, colon ? colon + 2 : why);
     return gzrewind(in->gzip) == 0 || complain(in->complaint, "cannot go back to its start");
 }
 
 static bool open_gzip(input *in) {
-    int descriptor = dup(fileno(in->file));
-    if (descriptor >= 0 && lseek(descriptor, 0, SEEK_SET) == 0)
-        in->gzip = gzdopen(descriptor, "rb");
+    int descriptor = clt_copy_descriptor(in->file, true);
+    if (descriptor >= 0) in->gzip = gzdopen(descriptor, "rb");
     if (!in->gzip) {
         int error = errno;
-        if (descriptor >= 0) close(descriptor);
+        if (descriptor >= 0) clt_close_descriptor(descriptor);
         return complain(in->complaint, "cannot read it: %s", strerror(error));
     }
     gzbuffer(in->gzip, BLOCK);
@@ -72,18 +78,14 @@ static bool open_gzip(input *in) {
 bool open_input(input *in, complaint *c) {
     *in = (input){.complaint = c};
     bool is_stdin = strcmp(c->path, "-") == 0;
-    in->file = is_stdin ? fdopen(dup(STDIN_FILENO), "rb") : fopen(c->path, "rb");
-    struct stat status;
-    if (!in->file || fstat(fileno(in->file), &status) != 0)
-        return complain(c, "cannot open it: %s", strerror(errno));
-    if (S_ISDIR(status.st_mode)) return complain(c, "this is a folder, not a file");
-    if (S_ISREG(status.st_mode) && !is_stdin)
-        in->size = (uint64_t)status.st_size;
-    else if (!spool(in))
-        return false;
+    in->file = is_stdin ? clt_copy_stream(stdin) : clt_open_stream(c->path, OPEN_TO_READ);
+    int error = in->file ? clt_stream_size(in->file, &in->size) : errno;
+    if (error == EISDIR) return complain(c, "this is a folder, not a file");
+    if (error && error != ESPIPE) return complain(c, "cannot open it: %s", strerror(error));
+    if ((error || is_stdin) && !spool(in)) return false;
 
     unsigned char magic[4];
-    bool is_gzip = pread(fileno(in->file), magic, sizeof magic, 0) == sizeof magic &&
+    bool is_gzip = clt_seek(in->file, 0) && fread(magic, sizeof magic, 1, in->file) &&
                    memcmp(magic, "\x1f\x8b\x08", 3) == 0 && magic[3] < 0x20;
     return is_gzip ? open_gzip(in) : seek_input(in, 0);
 }
@@ -107,9 +109,21 @@ bool read_input(input *in, void *to, size_t count, const char *what) {
                                     errno ? strerror(errno) : "the file changed while it was read");
 }
 
+/* What gzseek does, but with 64 bits on every system. */
+static bool seek_gzip(input *in, uint64_t position) {
+    char block[BLOCK];
+    bool goes_back = position < in->position;
+    if (goes_back && gzrewind(in->gzip) != 0) return false;
+    for (uint64_t left = goes_back ? position : position - in->position; left;) {
+        int count = gzread(in->gzip, block, left < BLOCK ? (unsigned)left : BLOCK);
+        if (count <= 0) return false;
+        left -= (uint64_t)count;
+    }
+    return true;
+}
+
 bool seek_input(input *in, uint64_t position) {
-    bool moved = in->gzip ? gzseek(in->gzip, (z_off_t)position, SEEK_SET) >= 0
-                          : fseeko(in->file, (off_t)position, SEEK_SET) == 0;
+    bool moved = in->gzip ? seek_gzip(in, position) : clt_seek(in->file, position);
     in->position = position;
     return moved || complain(in->complaint, "cannot go to byte %" PRIu64, position);
 }

@@ -1,11 +1,11 @@
 #include "formats/writer.h"
 
 #include "base/sizes.h"
+#include "base/stream.h"
 #include "formats/delimited.h"
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { VALUES_AT_ONCE = 8192, FLUSH_AT = 1 << 18 };
 
@@ -51,13 +51,13 @@ bool open_writer(writer *w, const char *path, const layout *l) {
     if (!w->separator && !format_by_name(path)->write_header(&w->body, &w->pending, &w->complaint))
         return false;
     if (!path) {
-        w->file.stream = fdopen(dup(STDOUT_FILENO), "wb");
+        w->file.stream = clt_copy_stream(stdout);
         return w->file.stream || refuse_write(w, errno);
     }
     int error = clt_begin_file(&w->file, path);
     if (error) return refuse_write(w, error);
     if (!clt_ends_with_nocase(path, ".gz")) return true;
-    w->gzip = gzdopen(dup(fileno(w->file.stream)), "wb");
+    w->gzip = gzdopen(clt_copy_descriptor(w->file.stream, false), "wb");
     return w->gzip || refuse_write(w, errno);
 }
 

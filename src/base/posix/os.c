@@ -1,6 +1,10 @@
 #include "base/os.h"
 
+#include "base/sizes.h"
+
 #include <dlfcn.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -75,6 +79,29 @@ const char *clt_env(const char *name) {
 
 bool clt_stderr_is_terminal(void) {
     return isatty(STDERR_FILENO);
+}
+
+void clt_print_stderr(const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    vfprintf(stderr, format, args);
+    va_end(args);
+}
+
+static void (*interrupt_action)(void);
+
+static void end_by_signal(int which) {
+    interrupt_action();
+    signal(which, SIG_DFL);
+    raise(which);
+}
+
+void clt_on_interrupt(void (*clean_up)(void)) {
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
+    interrupt_action = clean_up;
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        if (signal(fatal[i], end_by_signal) == SIG_IGN) signal(fatal[i], SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* so that a file-size limit is an error like a full disk */
 }
 
 bool clt_library_exists(const char *name) {

@@ -1,0 +1,107 @@
+#include "base/file.h"
+
+#include "base/os.h"
+#include "base/platform.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+bool clt_is_separator(char c) {
+    return c == '/';
+}
+
+size_t clt_drive_length(const char *path) {
+    (void)path;
+    return 0;
+}
+
+int clt_find_kind(const char *path, file_kind *kind) {
+    struct stat status;
+    if (stat(path, &status) != 0) return errno;
+    /* These may lead to a plain file, which the shell has opened and others may have written to. */
+    bool is_stream = clt_starts_with(path, "/dev/std") || clt_starts_with(path, "/dev/fd/");
+    *kind = S_ISREG(status.st_mode) && !is_stream ? KIND_PLAIN : KIND_STREAM;
+    if (S_ISDIR(status.st_mode)) *kind = KIND_FOLDER;
+    return 0;
+}
+
+int clt_check_writable(const char *path, file_kind kind) {
+    return access(path, kind == KIND_FOLDER ? W_OK | X_OK : W_OK) == 0 ? 0 : errno;
+}
+
+char *clt_real_path(const char *path) {
+    return realpath(path, NULL);
+}
+
+int clt_make_folder(const char *path) {
+    return mkdir(path, 0777) == 0 ? 0 : errno;
+}
+
+int clt_remove_file(const char *path) {
+    return unlink(path) == 0 ? 0 : errno;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void clt_remove_folder(const char *path) {
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+bool clt_user_cache_folder(text *to) {
+    const char *cache = clt_env("XDG_CACHE_HOME"), *home = clt_env("HOME");
+    if (cache)
+        clt_print(to, "%s", cache);
+    else if (home)
+        clt_print(to, "%s/.cache", home);
+    return cache || home;
+}
+
+void clt_list_folder(const char *folder, void (*visit)(const folder_entry *, void *),
+                     void *context) {
+    DIR *listing = opendir(folder);
+    if (!listing) return;
+    text path = {0};
+    for (struct dirent *entry; (entry = readdir(listing));) {
+        clt_truncate(&path, 0);
+        clt_print(&path, "%s/%s", folder, entry->d_name);
+        struct stat status;
+        if (path.failed || stat(path.data, &status) != 0 || !S_ISREG(status.st_mode)) continue;
+        double modified = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9;
+        visit(&(folder_entry){path.data, (uint64_t)status.st_size, modified}, context);
+    }
+    clt_text_free(&path);
+    closedir(listing);
+}
+
+void clt_touch(const char *path) {
+    struct timespec now; /* finer than the file system's own clock */
+    clock_gettime(CLOCK_REALTIME, &now);
+    utimensat(AT_FDCWD, path, (struct timespec[]){now, now}, 0);
+}
+
+unsigned long clt_process_id(void) {
+    return (unsigned long)getpid();
+}
+
+void clt_copy_permissions(const char *from, FILE *to) {
+    struct stat status;
+    if (stat(from, &status) == 0) fchmod(fileno(to), status.st_mode & 0777);
+}
+
+int clt_sync(FILE *stream) {
+    return fsync(fileno(stream)) == 0 ? 0 : errno;
+}
+
+int clt_replace(const char *from, const char *to) {
+    return rename(from, to) == 0 ? 0 : errno;
+}

@@ -32,18 +32,27 @@ static bool print_json(const cleat_device_list *list, size_t index) {
     const cleat_device_info *d = list->devices[index];
     const size_t *extent = d->max_group_extent;
     bool is_default = index == list->preferred;
-    json_t *object = json_pack(
-        "{sI ss ss ss ss ss ss sb ss* sI sI s[III] sI sI sI sI sI sb sb}", "index",
-        (json_int_t)index, "name", d->name, "kind", kind_name(d->kind), "vendor", d->vendor,
-        "platform", d->platform, "version", d->version, "driver", d->driver, "default", is_default,
-        "reason", is_default ? list->reason : NULL, "compute_units", (json_int_t)d->compute_units,
-        "max_group_size", (json_int_t)d->max_group_size, "max_group_extent", (json_int_t)extent[0],
-        (json_int_t)extent[1], (json_int_t)extent[2], "local_memory", (json_int_t)d->local_memory,
-        "constant_memory", (json_int_t)d->constant_memory, "global_memory",
-        (json_int_t)d->global_memory, "max_allocation", (json_int_t)d->max_allocation,
-        "base_alignment", (json_int_t)d->base_alignment, "shares_host_memory",
-        d->shares_host_memory, "float64", d->has_float64);
-    return print_json_line(object);
+    text line = {0};
+    add_count_field(&line, "index", index);
+    add_string_field(&line, "name", d->name);
+    add_string_field(&line, "kind", kind_name(d->kind));
+    add_string_field(&line, "vendor", d->vendor);
+    add_string_field(&line, "platform", d->platform);
+    add_string_field(&line, "version", d->version);
+    add_string_field(&line, "driver", d->driver);
+    add_flag_field(&line, "default", is_default);
+    if (is_default) add_string_field(&line, "reason", list->reason);
+    add_count_field(&line, "compute_units", d->compute_units);
+    add_count_field(&line, "max_group_size", d->max_group_size);
+    add_field(&line, "max_group_extent", "[%zu,%zu,%zu]", extent[0], extent[1], extent[2]);
+    add_count_field(&line, "local_memory", d->local_memory);
+    add_count_field(&line, "constant_memory", d->constant_memory);
+    add_count_field(&line, "global_memory", d->global_memory);
+    add_count_field(&line, "max_allocation", d->max_allocation);
+    add_count_field(&line, "base_alignment", d->base_alignment);
+    add_flag_field(&line, "shares_host_memory", d->shares_host_memory);
+    add_flag_field(&line, "float64", d->has_float64);
+    return print_json_line(&line);
 }
 
 static int run(const options *o) {

@@ -2,12 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-# The tests keep their programs out of the user's cache.
-function(cleat_test name)
-  add_test(NAME ${name} ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
-    "CLEAT_CACHE=${PROJECT_BINARY_DIR}/cache;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0")
-endfunction()
+include(Common.cmake)
 
 add_library(test_support STATIC support.c)
 target_link_libraries(test_support PUBLIC cleat_internal cleat_static OpenCL::OpenCL PkgConfig::CMOCKA m)
@@ -27,20 +22,6 @@ list(TRANSFORM wrapped REPLACE "^.(.*),$" "LINKER:--wrap=\\1")
 target_sources(faults_test PRIVATE injector.c)
 target_link_options(faults_test PRIVATE ${wrapped})
 
-function(example_test name expected)
-  cleat_test(example_${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/examples)
-  set_tests_properties(example_${name} PROPERTIES
-    PASS_REGULAR_EXPRESSION "${expected}" FAIL_REGULAR_EXPRESSION "error|ERROR")
-endfunction()
-
-example_test(vector_add "16383 \\+ 32766 = 49149" vector_add)
-example_test(byte_distances "row 2: sad 1260, ssd 317530" byte_distances)
-example_test(index_fill "last row: 9999000 to 9999999" index_fill)
-example_test(tiled_product "^0 of 630 elements differ" tiled_product)
-example_test(host_copy "1 2 3 4" host_copy)
-example_test(stream "total 281474959933440" stream)
-example_test(saxpy "11 22 33" saxpy)
-
 # A program that was not built with a sanitizer cannot load a library that was.
 if(NOT CLEAT_SANITIZE)
   find_program(MONO mono)
@@ -50,13 +31,15 @@ if(NOT CLEAT_SANITIZE)
   else()
     message(STATUS "Mono is missing, so the C# example is not tested")
   endif()
-  cleat_test(install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${PROJECT_BINARY_DIR})
+  cleat_test(exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:cleat>)
+  if(TARGET cleat-rewrite AND PROJECT_IS_TOP_LEVEL)
+    cleat_test(packages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packages.sh ${PROJECT_BINARY_DIR})
+  endif()
 endif()
 
 if(CLEAT_CLI)
-  # The system's Python comes first, since that is where its packages put NumPy.
-  find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
   file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+  list(FILTER scripts EXCLUDE REGEX "^windows/")
   foreach(script IN LISTS scripts)
     string(REGEX REPLACE "/test(.*).py" "\\1" name ${script})
     cleat_test(${name} COMMAND ${CMAKE_COMMAND} -E env CLEAT=$<TARGET_FILE:cleat_cli>

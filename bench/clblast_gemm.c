@@ -1,5 +1,8 @@
-/* CLBlast's SGEMM on square matrices of the size in argv[1], with the parameters that it ships. */
+/* CLBlast's SGEMM on square matrices of the size in argv[1], with the parameters that it ships,
+ * or with "nvidia" its best ones for NVIDIA, since it has no entry for recent cards. */
 #include "timing.h"
+
+#include "base/sizes.h"
 
 #include <cleat/opencl.h>
 
@@ -20,10 +23,20 @@ static void multiply(void *context) {
             "CLBlastSgemm");
 }
 
+static void use_nvidia_parameters(const cleat_device *device) {
+    const char *names[] = {"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB",
+                           "NDIMC", "NWG",  "SA",  "SB",  "STRM",  "STRN",  "VWM", "VWN"};
+    const size_t values[] = {0, 1, 32, 2, 16, 16, 64, 8, 8, 64, 1, 1, 0, 0, 4, 4};
+    require(!CLBlastOverrideParameters(cleat_cl_device(device), "Xgemm", CLBlastPrecisionSingle,
+                                       COUNT_OF(values), names, values),
+            "CLBlastOverrideParameters");
+}
+
 int main(int argc, char **argv) {
-    require(argc == 2, "usage: clblast_gemm SIZE");
+    require(argc == 2 || argc == 3, "usage: clblast_gemm SIZE [nvidia]");
     size_t n = strtoul(argv[1], NULL, 10);
     cleat_device *device = cleat_open(NULL);
+    if (argc == 3) use_nvidia_parameters(device);
     cleat_array *a = cleat_empty(device, CLEAT_F32, cleat_matrix(n, n)), *b = cleat_empty_like(a),
                 *c = cleat_empty_like(a);
     cleat_fill(a, 2), cleat_fill(b, 3), cleat_fill(c, 0);

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Time cleat beside its peers on one device, and print each ratio against its target.
 
-usage: bench/compare.py gpu|cpu|check|kernels [BUILD_FOLDER]
+usage: bench/compare.py gpu|shapes|nearest|cpu|faiss|check|kernels [BUILD_FOLDER]
 
-`gpu` needs an NVIDIA card and PyTorch, for cuBLAS. `cpu` needs CLBlast, and NumPy on OpenBLAS.
+`gpu`, `shapes` (of matrix products) and `nearest` need an NVIDIA card and PyTorch.
+`cpu` needs CLBlast, and NumPy on OpenBLAS. `faiss` needs faiss-cpu and Fashion-MNIST.
 `check` measures what `cleat check` adds on the first device, also under clpeak if it is there.
 `kernels` measures what its checks inside kernels cost there, and on a CPU also Oclgrind's.
 The exit status is 1 if a target is missed.
@@ -12,7 +13,6 @@ The exit status is 1 if a target is missed.
 from __future__ import annotations
 
 import importlib
-import json
 import os
 import re
 import shutil
@@ -20,80 +20,18 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from measuring import Build, Row, figures, median_seconds
+from products import shape_rows
+from searches import faiss_rows, search_rows
 
 GB = 10**9
 HERE = Path(__file__).resolve().parent
 MEMORY_RULES = "out-of-bounds,access-flags,uninit-read,misaligned,overflow,div-by-zero"
-
-
-@dataclass
-class Row:
-    work: str
-    ours: str
-    peer: str
-    figure: float
-    target: float
-    unit: str = "x"
-    lower_is_better: bool = False
-
-    @property
-    def holds(self) -> bool:
-        return self.figure <= self.target if self.lower_is_better else self.figure >= self.target
-
-    def __str__(self) -> str:
-        bound = "at most" if self.lower_is_better else "at least"
-        return (
-            f"| {self.work} | {self.ours} | {self.peer} | {self.figure:.2f}{self.unit} "
-            f"| {bound} {self.target:g}{self.unit}{'' if self.holds else ': missed'} |"
-        )
-
-
-class Build:
-    """The programs in a build folder."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-
-    def run(self, program: str, *args: object) -> str:
-        command = [str(self.folder / program), *map(str, args)]
-        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-    def bench(self, op: str, shape: str, runs: int = 0) -> Any:
-        repeat = [f"--repeat={runs}"] if runs else []
-        return json.loads(self.run("bin/cleat", "bench", op, "--shape", shape, "--json", *repeat))
-
-    def timings(self, program: str, *args: object) -> dict[str, float]:
-        return figures(self.run(f"bench/{program}", *args))
-
-
-def figures(output: str) -> dict[str, float]:
-    return {name: float(value) for name, value in map(str.split, output.splitlines())}
-
-
-def median_seconds(
-    work: Callable[[], object], wait: Callable[[], object] = lambda: None, total: int = 0
-) -> float:
-    """The method of `cleat bench`: samples of at least 5 ms, for `total` runs or half a second."""
-
-    def sample(runs: int) -> float:
-        start = time.perf_counter()
-        for _ in range(runs):
-            work()
-        wait()
-        return (time.perf_counter() - start) / runs
-
-    sample(1)
-    once = sample(1)
-    runs = int(0.005 / once) + 1
-    count = -(-total // runs) if total else max(5, int(0.5 / (runs * once)))
-    return statistics.median(sample(runs) for _ in range(count))
 
 
 def launch_row(plain: dict[str, float]) -> Row:
@@ -132,7 +70,8 @@ def cublas_rows(build: Build, torch: Any, n: int) -> Iterator[Row]:
     # Tensor cores at full load make the card lower its clock within a tenth of a second.
     for label, runs in (("8 runs", 8), ("sustained", 0)):
         peer = 2 * n**3 / median_seconds(lambda: a @ b, torch.cuda.synchronize, runs) / 1e12
-        ours = build.bench("matmul", f"{n}x{n}x{n}", runs)["gflop_per_second"] / 1e3
+        repeat = [f"--repeat={runs}"] if runs else []
+        ours = build.bench("matmul", f"{n}x{n}x{n}", *repeat)["gflop_per_second"] / 1e3
         yield Row(
             f"`matmul` {n}, {label}",
             f"{ours:.1f} TFLOP/s",
@@ -249,16 +188,25 @@ def kernel_rows(build: Build) -> Iterator[Row]:
 
 
 def main(args: list[str]) -> int:
-    tables = {"gpu": gpu_rows, "cpu": cpu_rows, "check": check_rows, "kernels": kernel_rows}
+    tables = {
+        "gpu": (gpu_rows, "gpu"),
+        "shapes": (shape_rows, "gpu"),
+        "nearest": (search_rows, "gpu"),
+        "cpu": (cpu_rows, "cpu"),
+        "faiss": (faiss_rows, "cpu"),
+        "check": (check_rows, "0"),
+        "kernels": (kernel_rows, "0"),
+    }
     if len(args) not in (1, 2) or args[0] not in tables:
         print(__doc__, file=sys.stderr)
         return 2
-    os.environ.setdefault("CLEAT_DEVICE", args[0] if args[0] in ("cpu", "gpu") else "0")
+    rows, device = tables[args[0]]
+    os.environ.setdefault("CLEAT_DEVICE", device)
     build = Build(Path(args[1]) if len(args) > 1 else HERE.parent / "build")
     print(build.bench("copy", "1x1")["device"], end="\n\n")
     print("| work | cleat | peer | against the peer | target |\n| --- | --- | --- | --- | --- |")
     missed = False
-    for row in tables[args[0]](build):
+    for row in rows(build):
         print(row, flush=True)
         missed |= not row.holds
     return int(missed)

@@ -20,7 +20,7 @@ static inline int by_time(const void *a, const void *b) {
 }
 
 /* Prints the median time of `work`, which does `count` of the thing, after one run to warm up. */
-static inline void measure(const char *name, void (*work)(void *), void *context, int count) {
+static inline void measure(const char *name, void (*work)(void *), void *context, double count) {
     double samples[SAMPLES];
     work(context);
     for (int i = 0; i < SAMPLES; i++) {

@@ -90,6 +90,4 @@ add_dependencies(cleat_cli cleat-layer cleat-heap)
 
 # It is packaged apart, so that the rest does not depend on MPI.
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME mpi)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mpi)
-  add_subdirectory(mpi)
-endif()
+add_subdirectory(mpi)

@@ -68,7 +68,7 @@ static void survey_entry(const folder_entry *entry, void *context) {
     const char *name = entry->path + clt_folder_length(entry->path);
     if (clt_starts_with(name, ".cleat-") && clt_ends_with_nocase(name, ".part") &&
         (double)time(NULL) - entry->modified > ABANDONED_AFTER_SECONDS)
-        remove(entry->path);
+        clt_remove_file(entry->path);
     if (!clt_ends_with_nocase(name, SUFFIX)) return;
     s->bytes += entry->size;
     if (s->oldest.length && entry->modified >= s->oldest_time) return;
@@ -81,7 +81,7 @@ static void evict(const char *folder, uint64_t budget) {
     for (bool removed = true; removed;) {
         survey s = {0};
         clt_list_folder(folder, survey_entry, &s);
-        removed = s.bytes > budget && !s.oldest.failed && remove(s.oldest.data) == 0;
+        removed = s.bytes > budget && !s.oldest.failed && clt_remove_file(s.oldest.data) == 0;
         clt_text_free(&s.oldest);
     }
 }

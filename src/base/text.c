@@ -114,6 +114,10 @@ static bool starts_with_nocase(const char *string, const char *prefix) {
     return !*prefix;
 }
 
+bool clt_is_word_nocase(const char *bytes, size_t count, const char *word) {
+    return count == strlen(word) && starts_with_nocase(bytes, word);
+}
+
 bool clt_contains_nocase(const char *haystack, const char *needle) {
     for (; *haystack; haystack++)
         if (starts_with_nocase(haystack, needle)) return true;

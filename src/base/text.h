@@ -8,10 +8,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __GNUC__
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#if defined(__MINGW32__) && !defined(__clang__) /* where `printf` names a dialect without %zu */
+#define PRINTF_LIKE(index) __attribute__((format(gnu_printf, index, (index) + 1)))
+#elif defined(__GNUC__)
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
 #else
-#define PRINTF_LIKE(format_index)
+#define PRINTF_LIKE(index)
 #endif
 
 typedef struct {
@@ -44,6 +46,7 @@ typedef struct {
 label clt_bytes_label(uint64_t bytes); /* "512 bytes", "1.5 GiB" */
 const char *clt_plural(uint64_t count);
 
+bool clt_is_word_nocase(const char *bytes, size_t count, const char *word);
 bool clt_contains_nocase(const char *haystack, const char *needle);
 bool clt_starts_with(const char *string, const char *prefix);
 bool clt_ends_with_nocase(const char *string, const char *suffix);

@@ -48,7 +48,7 @@ static cleat_status compute(job *j, const cleat_op_desc *desc) {
     return cleat_add_at(j->arrays[0], j->arrays[1], j->result, desc, NULL);
 }
 
-const computation add_computation = {"add", 2, false, plan, compute, verify_add};
+const computation add_computation = {"add", 2, .by_rows = true, plan, compute, verify_add};
 
 static int run(const options *o) {
     return run_job(&add_computation, o, NULL);
@@ -62,5 +62,5 @@ const command add_command = {
     "cleat add x.csv y.csv --type int64",
     2,
     2,
-    COMPUTING_OPTIONS | OPTION_DECIMAL,
+    COMPUTING_OPTIONS | OPTION_DECIMAL | OPTION_MEMORY,
     .run = run};

@@ -16,15 +16,6 @@ typedef struct {
     int least_failing; /* a severity, or past them all */
 } settings;
 
-/* A number above 0, which may end in K, M or G. */
-static bool parse_size(const char *at, size_t *size) {
-    const char *units = "KMG";
-    if (!clt_parse_count(&at, size) || !*size) return false;
-    const char *unit = *at ? strchr(units, *at) : NULL;
-    if (unit) *size = times(*size, (size_t)1 << 10 * (unit - units + 1));
-    return !at[unit != NULL];
-}
-
 static bool set_checks(settings *s, char *list, text *why) {
     char *rest;
     s->options.rules = 0;

@@ -1,6 +1,8 @@
 #include "cli/command.h"
 
+#include "base/os.h"
 #include "base/sizes.h"
+#include "cli/progress.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -15,22 +17,41 @@ static const struct {
     {OPTION_DEVICE, "device", "WHICH",
      "an index, cpu, gpu or part of a name (default: $CLEAT_DEVICE, else the fastest)"},
     {OPTION_TYPE, "type", "TYPE", "int8 to int64, uint8 to uint64, float16, float32 or float64"},
+    {OPTION_K, "neighbours", "N", "how many for each query, from 1 to 1024 (default: 10)"},
+    {OPTION_METRIC, "metric", "WHICH", "ssd or sad (default: ssd)"},
+    {OPTION_DISTANCES, "distances", "FILE", "write the neighbours' distances here"},
+    {OPTION_MEMORY, "memory", "SIZE",
+     "the most to use for data, as in 500M or 2G (default: up to 1G)"},
     {OPTION_TIME, "time", NULL, "print the time of each step to stderr"},
     {OPTION_VERIFY, "verify", NULL, "compare the result with a plain CPU computation"},
     {OPTION_DECIMAL, "decimal", "MARK",
      "point or comma, for text in which 1,234 could mean either"},
-    {OPTION_SHAPE, "shape", "SIZES", "ROWSxWIDTH, or MxKxN for matmul"},
+    {OPTION_SHAPE, "shape", "SIZES",
+     "ROWSxWIDTH; MxKxN for matmul; QUERIESxBASExWIDTH for nearest"},
     {OPTION_REPEAT, "repeat", "N",
      "time this many runs (default: as many as fit in half a second)"},
     {OPTION_JSON, "json", NULL, "print JSON, one object a line"},
 };
 
-enum { FIRST_LONG_OPTION = 256 };
+enum { FIRST_LONG_OPTION = 256, DEFAULT_NEIGHBOURS = 10 };
+
+static const char *speaker = "cleat";
+
+void set_speaker(const char *name) {
+    speaker = name;
+}
+
+/* As getopt takes it; "" for an option that has only its long name. */
+static const char *letter_of(option_set which) {
+    return which == OPTION_OUTPUT ? "o:" : which == OPTION_K ? "k:" : "";
+}
 
 static void say(const char *format, va_list args) {
-    fputs("cleat: ", stderr);
-    vfprintf(stderr, format, args);
-    fputc('\n', stderr);
+    text message = {0};
+    clt_vprint(&message, format, args);
+    clear_progress();
+    clt_print_stderr("%s: %s\n", speaker, clt_string(&message));
+    clt_text_free(&message);
 }
 
 #define SAY(format)                                                                                \
@@ -65,8 +86,9 @@ void print_help(const command *c) {
            c->accepts ? "\noptions:\n" : "");
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (!(c->accepts & known[i].bit)) continue;
-        int width = printf("  %s--%s %s", known[i].bit == OPTION_OUTPUT ? "-o, " : "",
-                           known[i].name, known[i].value ? known[i].value : "");
+        const char *letter = letter_of(known[i].bit);
+        int width = *letter ? printf("  -%c, ", *letter) : printf("  ");
+        width += printf("--%s %s", known[i].name, known[i].value ? known[i].value : "");
         printf("%*s%s\n", 22 - width, "", known[i].help);
     }
     printf("\nexample:\n  %s\n", c->example);
@@ -79,6 +101,14 @@ bool parse_sizes(const char *spec, layout *l) {
     return false;
 }
 
+bool parse_size(const char *at, size_t *size) {
+    const char *units = "KMG";
+    if (!clt_parse_count(&at, size) || !*size) return false;
+    const char *unit = *at ? strchr(units, *at) : NULL;
+    if (unit) *size = times(*size, (size_t)1 << 10 * (unit - units + 1));
+    return !at[unit != NULL];
+}
+
 /* False if the value is not one that the option takes. */
 static bool set_option(options *o, option_set which, const char *value) {
     switch (which) {
@@ -87,6 +117,13 @@ static bool set_option(options *o, option_set which, const char *value) {
     case OPTION_SHAPE: o->shape = value; return true;
     case OPTION_TYPE: return (o->type = clt_type_named(value)) != CLEAT_NO_TYPE;
     case OPTION_REPEAT: return clt_parse_count(&value, &o->repeat) && !*value && o->repeat;
+    case OPTION_DISTANCES: o->distances = value; return *value;
+    case OPTION_MEMORY: return parse_size(value, &o->memory);
+    case OPTION_K:
+        return clt_parse_count(&value, &o->k) && !*value && o->k && o->k <= CLEAT_MOST_NEIGHBOURS;
+    case OPTION_METRIC:
+        o->metric = strcmp(value, "sad") == 0 ? CLEAT_SAD : CLEAT_SSD;
+        return o->metric == CLEAT_SAD || strcmp(value, "ssd") == 0;
     case OPTION_DECIMAL:
         if (strcmp(value, "point") == 0 || strcmp(value, ".") == 0) o->decimal = '.';
         if (strcmp(value, "comma") == 0 || strcmp(value, ",") == 0) o->decimal = ',';
@@ -103,23 +140,28 @@ static int take_option(options *o, int found, char **argv) {
     if (found == '?' && optopt > 0 && optopt < FIRST_LONG_OPTION)
         return misuse(c, "`cleat %s` has no option -%c", c->name, optopt);
     if (found == '?') return misuse(c, "`cleat %s` has no option %s", c->name, argv[optind - 1]);
-    size_t i = found == 'o' ? 0 : (size_t)(found - FIRST_LONG_OPTION);
+    size_t i = 0;
+    while (found != FIRST_LONG_OPTION + (int)i && found != *letter_of(known[i].bit))
+        i++;
     if (set_option(o, known[i].bit, optarg)) return EXIT_DONE;
     return misuse(c, "--%s cannot be \"%s\": %s", known[i].name, optarg, known[i].help);
 }
 
 bool parse_options(const command *c, int argc, char **argv, options *o, int *status) {
     struct option table[COUNT_OF(known) + 2] = {{"help", no_argument, NULL, 'h'}};
-    for (size_t i = 0, count = 1; i < COUNT_OF(known); i++)
-        if (c->accepts & known[i].bit)
-            table[count++] =
-                (struct option){known[i].name, known[i].value ? required_argument : no_argument,
-                                NULL, FIRST_LONG_OPTION + (int)i};
-    *o = (options){.command = c};
+    char letters[16] = ":h";
+    for (size_t i = 0, count = 1, length = 2; i < COUNT_OF(known); i++) {
+        if (!(c->accepts & known[i].bit)) continue;
+        table[count++] =
+            (struct option){known[i].name, known[i].value ? required_argument : no_argument, NULL,
+                            FIRST_LONG_OPTION + (int)i};
+        length += (size_t)snprintf(letters + length, sizeof letters - length, "%s",
+                                   letter_of(known[i].bit));
+    }
+    *o = (options){.command = c, .k = DEFAULT_NEIGHBOURS};
     *status = EXIT_DONE;
-    for (int found; *status == EXIT_DONE &&
-                    (found = getopt_long(argc, argv, c->accepts & OPTION_OUTPUT ? ":ho:" : ":h",
-                                         table, NULL)) != -1;) {
+    for (int found;
+         *status == EXIT_DONE && (found = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
         if (found == 'h') {
             print_help(c);
             return false;

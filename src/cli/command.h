@@ -18,6 +18,10 @@ typedef enum {
     OPTION_SHAPE = 1 << 6,
     OPTION_REPEAT = 1 << 7,
     OPTION_JSON = 1 << 8,
+    OPTION_MEMORY = 1 << 9,
+    OPTION_K = 1 << 10,
+    OPTION_METRIC = 1 << 11,
+    OPTION_DISTANCES = 1 << 12,
     COMPUTING_OPTIONS = OPTION_OUTPUT | OPTION_DEVICE | OPTION_TYPE | OPTION_TIME | OPTION_VERIFY,
 } option_set;
 
@@ -25,10 +29,11 @@ typedef struct {
     const struct command *command;
     char **operands;
     size_t operand_count;
-    const char *output, *device, *shape;
+    const char *output, *distances, *device, *shape;
+    cleat_metric metric;
     cleat_type type;
     char decimal;
-    size_t repeat;
+    size_t repeat, memory, k;
     bool time, verify, json;
 } options;
 
@@ -42,7 +47,7 @@ typedef struct command {
 } command;
 
 extern const command devices_command, sad_command, ssd_command, add_command, iota_command,
-    copy_command, matmul_command, bench_command, check_command;
+    copy_command, matmul_command, nearest_command, bench_command, tune_command, check_command;
 
 /* argv[0] is the command's name. False if the program should now exit with `status`. */
 bool parse_options(const command *c, int argc, char **argv, options *o, int *status);
@@ -51,7 +56,11 @@ void print_help(const command *c);
 /* Reads sizes such as "10000x1000" into the layout. */
 bool parse_sizes(const char *spec, layout *l);
 
-/* Each prints "cleat: ..." to stderr. */
+/* A number above 0, which may end in K, M or G. */
+bool parse_size(const char *at, size_t *size);
+
+/* Each prints "cleat: ..." to stderr, or another speaker's name, which must last. */
+void set_speaker(const char *name);
 void note(const char *format, ...) PRINTF_LIKE(1);
 bool fail(const char *format, ...) PRINTF_LIKE(1);                    /* returns false */
 int misuse(const command *c, const char *format, ...) PRINTF_LIKE(2); /* returns EXIT_USAGE */

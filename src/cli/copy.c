@@ -13,7 +13,7 @@ static cleat_status compute(job *j, const cleat_op_desc *desc) {
     return cleat_copy_at(j->arrays[0], j->result, desc, NULL);
 }
 
-const computation copy_computation = {"copy", 1, false, plan, compute, verify_copy};
+const computation copy_computation = {"copy", 1, .by_rows = true, plan, compute, verify_copy};
 
 static int run(const options *o) {
     return run_job(&copy_computation, o, NULL);
@@ -26,5 +26,5 @@ const command copy_command = {"copy",
                               "cleat copy sift_base.fvecs -o base.u8bin",
                               1,
                               1,
-                              COMPUTING_OPTIONS | OPTION_DECIMAL,
+                              COMPUTING_OPTIONS | OPTION_DECIMAL | OPTION_MEMORY,
                               .run = run};

@@ -34,8 +34,8 @@ static cleat_status compute_ssd(job *j, const cleat_op_desc *desc) {
     return cleat_ssd_at(j->arrays[0], j->arrays[1], j->result, desc, NULL);
 }
 
-const computation sad_computation = {"sad", 2, false, plan, compute_sad, verify_sad};
-const computation ssd_computation = {"ssd", 2, false, plan, compute_ssd, verify_ssd};
+const computation sad_computation = {"sad", 2, .by_rows = true, plan, compute_sad, verify_sad};
+const computation ssd_computation = {"ssd", 2, .by_rows = true, plan, compute_ssd, verify_ssd};
 
 static int run_sad(const options *o) {
     return run_job(&sad_computation, o, NULL);
@@ -55,7 +55,7 @@ const command sad_command = {"sad",
                              "cleat sad left.csv right.csv",
                              2,
                              2,
-                             COMPUTING_OPTIONS | OPTION_DECIMAL,
+                             COMPUTING_OPTIONS | OPTION_DECIMAL | OPTION_MEMORY,
                              .run = run_sad};
 const command ssd_command = {"ssd",
                              "A B [-o OUT]",
@@ -64,5 +64,5 @@ const command ssd_command = {"ssd",
                              "cleat ssd images.npy 'images.npy[7]' -o distances.npy",
                              2,
                              2,
-                             COMPUTING_OPTIONS | OPTION_DECIMAL,
+                             COMPUTING_OPTIONS | OPTION_DECIMAL | OPTION_MEMORY,
                              .run = run_ssd};

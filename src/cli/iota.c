@@ -12,8 +12,8 @@ static cleat_status compute_fill(job *j, const cleat_op_desc *desc) {
     return cleat_fill_at(j->result, cleat_int(FILL_VALUE), desc, NULL);
 }
 
-const computation iota_computation = {"iota", 0, false, plan, compute_iota, verify_iota};
-const computation fill_computation = {"fill", 0, false, plan, compute_fill, verify_fill};
+const computation iota_computation = {"iota", 0, .plan = plan, compute_iota, verify_iota};
+const computation fill_computation = {"fill", 0, .plan = plan, compute_fill, verify_fill};
 
 static int run(const options *o) {
     layout sizes;

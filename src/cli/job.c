@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include "base/os.h"
+#include "cli/stream.h"
 
 #include <stdlib.h>
 
@@ -27,13 +28,13 @@ bool place_job(job *j) {
 }
 
 bool compute_job(job *j) {
-    return j->what->compute(j, &(cleat_op_desc){sizeof(cleat_op_desc), .chosen = &j->variant}) ==
-           CLEAT_OK;
+    return j->what->compute(j, &(cleat_op_desc){sizeof(cleat_op_desc), j->asked_variant,
+                                                &j->variant}) == CLEAT_OK;
 }
 
 bool fetch_job(job *j) {
     const layout *l = &j->output.layout;
-    return allocate_table(&j->output, "the result") &&
+    return (j->output.values || allocate_table(&j->output, "the result")) &&
            cleat_download_at(j->result, l->type, j->output.values, layout_count(l), NULL) ==
                CLEAT_OK;
 }
@@ -55,28 +56,27 @@ static bool step_done(const job *j, const char *step, double *since) {
     return true;
 }
 
-static bool read_inputs(job *j, double *since) {
+static bool open_job(job *j, operand_file *files, double *since) {
     const options *o = j->options;
-    size_t count = j->what->input_count, opened = 0;
-    operand_file files[2];
-    bool good = true;
-    for (; good && opened < count && opened < 2; opened++) {
-        good = open_operand(&files[opened], j->names[opened] = o->operands[opened], o->decimal);
-        j->inputs[opened].layout = files[opened].layout;
-        j->is_text[opened] = files[opened].reader.is_text;
+    for (size_t i = 0; i < j->what->input_count && i < 2; i++) {
+        if (!open_operand(&files[i], j->names[i] = o->operands[i], o->decimal)) return false;
+        j->inputs[i].layout = files[i].layout;
+        j->is_text[i] = files[i].reader.is_text;
     }
-    good = good && j->what->plan(j);
+    if (!j->what->plan(j)) return false;
     double opening = clt_now();
-    good = good && (j->device = open_chosen_device(o)) && fits_device(j, &j->output, "the result");
-    if (good && o->time) note("%s on %s", j->what->name, cleat_info(j->device)->name);
+    if (!(j->device = open_chosen_device(o))) return false;
+    if (o->time) note("%s on %s", j->what->name, cleat_info(j->device)->name);
     *since += clt_now() - opening;
-    good = good && step_done(j, "open device", &opening);
-    for (size_t i = 0; i < opened; i++) {
-        good = good && fits_device(j, &j->inputs[i], j->names[i]) &&
+    return step_done(j, "open device", &opening);
+}
+
+static bool read_inputs(job *j, operand_file *files, double *since) {
+    bool good = fits_device(j, &j->output, "the result");
+    for (size_t i = 0; good && i < j->what->input_count && i < 2; i++)
+        good = fits_device(j, &j->inputs[i], j->names[i]) &&
                load_operand(&files[i], j->what->may_round, &j->inputs[i]);
-        close_operand(&files[i]);
-    }
-    return good && (!count || step_done(j, "read", since));
+    return good && (!j->what->input_count || step_done(j, "read", since));
 }
 
 static bool compute_and_wait(job *j) {
@@ -92,14 +92,23 @@ static bool run_kernels(job *j, double *since) {
     return compute_and_wait(j) && step_done(j, step, since);
 }
 
+static bool run_whole(job *j, operand_file *files, double *since) {
+    const options *o = j->options;
+    return read_inputs(j, files, since) && place_job(j) && step_done(j, "upload", since) &&
+           run_kernels(j, since) && fetch_job(j) && step_done(j, "download", since) &&
+           (!o->verify || (j->what->verify(j) && step_done(j, "verify", since))) &&
+           save_table(&j->output, o->output) && step_done(j, "write", since);
+}
+
 int run_job(const computation *what, const options *o, const layout *sizes) {
     job j = {what, o, .output.layout = sizes ? *sizes : (layout){.rank = 0}};
+    operand_file files[2] = {0};
     double since = clt_now();
-    bool done = check_output(o->output) && read_inputs(&j, &since) && place_job(&j) &&
-                step_done(&j, "upload", &since) && run_kernels(&j, &since) && fetch_job(&j) &&
-                step_done(&j, "download", &since) &&
-                (!o->verify || (what->verify(&j) && step_done(&j, "verify", &since))) &&
-                save_table(&j.output, o->output) && step_done(&j, "write", &since);
+    bool done = check_output(o->output) && open_job(&j, files, &since) &&
+                (must_stream(&j, files) ? stream_job(&j, files) && step_done(&j, "stream", &since)
+                                        : run_whole(&j, files, &since));
+    close_operand(&files[0]);
+    close_operand(&files[1]);
     if (done && o->verify) note("verified against a plain CPU computation");
     free_job(&j);
     cleat_close(j.device);

@@ -24,10 +24,12 @@ static cleat_status compute(job *j, const cleat_op_desc *desc) {
         sizeof gemm, desc->variant, desc->chosen,
         .c.shape = {layout_rows(&j->inputs[0].layout), layout_columns(&j->inputs[1].layout)}};
     gemm.c.stride = gemm.c.shape.columns;
+    gemm.tiling = j->tiling;
     return cleat_gemm_at(1, j->arrays[0], j->arrays[1], 0, j->result, &gemm, NULL);
 }
 
-const computation matmul_computation = {"matmul", 2, true, plan, compute, verify_matmul};
+const computation matmul_computation = {"matmul",     2,       .may_round = true,
+                                        .plan = plan, compute, verify_matmul};
 
 static int run(const options *o) {
     return run_job(&matmul_computation, o, NULL);

@@ -3,8 +3,7 @@
 #include "base/os.h"
 #include "base/sizes.h"
 #include "cli/command.h"
-#include "cli/interrupt.h"
-#include "formats/writer.h"
+#include "cli/output.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,18 +63,27 @@ void close_operand(operand_file *f) {
     clt_text_free(&f->path);
 }
 
-bool load_operand(operand_file *f, bool may_round, table *t) {
+bool rewind_operand(operand_file *f) {
+    return (rewind_rows(&f->reader) && skip_rows(&f->reader, f->first_row)) ||
+           fail("%s", clt_string(&f->reader.complaint.error));
+}
+
+bool read_operand(operand_file *f, bool may_round, table *t) {
     reader *r = &f->reader;
-    if (!allocate_table(t, f->name)) return false;
-    if (!skip_rows(r, f->first_row) ||
-        !read_rows(r, t->layout.type, may_round, t->values, layout_rows(&f->layout)))
+    size_t rows = layout_count(&t->layout) / max_size(layout_columns(&f->layout), 1);
+    if (!read_rows(r, t->layout.type, may_round, t->values, rows))
         return fail("%s", clt_string(&r->complaint.error));
-    if (r->rounded)
+    if (r->rounded && !f->has_noted)
         note("%s: its %s values are rounded to %s", f->name, cleat_type_name(r->layout.type),
              cleat_type_name(t->layout.type));
-    if (r->text.has_labels)
+    if (r->text.has_labels && !f->has_noted)
         note("%s: its first column has no heading, and is left out as row labels", f->name);
+    f->has_noted = true;
     return true;
+}
+
+bool load_operand(operand_file *f, bool may_round, table *t) {
+    return allocate_table(t, f->name) && rewind_operand(f) && read_operand(f, may_round, t);
 }
 
 bool check_output(const char *path) {
@@ -92,12 +100,9 @@ bool check_output(const char *path) {
 }
 
 bool save_table(const table *t, const char *path) {
-    writer w;
-    bool saved = open_writer(&w, path, &t->layout);
-    size_t guard = remove_on_interrupt(clt_string(&w.file.temporary));
-    saved = (saved && write_rows(&w, t->values, layout_rows(&t->layout)) && commit_writer(&w)) ||
-            fail("%s", clt_string(&w.complaint.error));
-    close_writer(&w);
-    keep_on_interrupt(guard);
+    output_file f = {0};
+    bool saved = open_output(&f, path, &t->layout) &&
+                 write_output(&f, t->values, layout_rows(&t->layout)) && commit_output(&f);
+    close_output(&f);
     return saved;
 }

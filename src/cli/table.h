@@ -20,6 +20,7 @@ typedef struct {
     reader reader;
     size_t first_row;
     layout layout; /* of those rows */
+    bool has_noted;
 } operand_file;
 
 /* Close it whether or not this succeeds. */
@@ -28,6 +29,11 @@ void close_operand(operand_file *f);
 
 /* Fills the table, whose layout has as many values as the operand and any type. */
 bool load_operand(operand_file *f, bool may_round, table *t);
+
+/* The same in steps: go to its first row, and then fill allocated tables with the rows that follow.
+ */
+bool rewind_operand(operand_file *f);
+bool read_operand(operand_file *f, bool may_round, table *t);
 
 /* A quick look, before any work is spent, at whether the output could be written. */
 bool check_output(const char *path);

@@ -15,11 +15,12 @@ static number value_at(const table *t, size_t index) {
                     (const char *)t->values + index * cleat_type_size(t->layout.type));
 }
 
-static bool report_difference(const table *out, size_t index, number expected) {
+static bool report_difference(const job *j, size_t index, number expected) {
+    const table *out = &j->output;
     size_t columns = max_size(layout_columns(&out->layout), 1);
     return fail(
         "the result is wrong at row %zu, column %zu: the device gave %s, but the CPU gives %s",
-        index / columns + 1, index % columns + 1,
+        j->first_row + index / columns + 1, index % columns + 1,
         clt_number_label(value_at(out, index), out->layout.type).s,
         clt_number_label(expected, out->layout.type).s);
 }
@@ -30,9 +31,26 @@ static bool verify_each(const job *j, number (*expect)(const job *j, size_t inde
         bool same = got.kind != NUMBER_FLOAT ? got.u == expected.u
                                              : got.f == clt_as_double(expected) ||
                                                    (isnan(got.f) && isnan(clt_as_double(expected)));
-        if (!same) return report_difference(&j->output, i, expected);
+        if (!same) return report_difference(j, i, expected);
     }
     return true;
+}
+
+static uint32_t run_distance(const uint8_t *a, const uint8_t *b, size_t count, bool squared) {
+    int sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        int difference = a[i] - b[i];
+        sum += abs(difference), squares += difference * difference;
+    }
+    return (uint32_t)(squared ? squares : sum);
+}
+
+uint64_t plain_distance(const uint8_t *a, const uint8_t *b, size_t width, bool squared) {
+    enum { RUN = 64 }; /* compilers vectorise a loop whose length they know */
+    uint64_t total = 0;
+    for (; width >= RUN; a += RUN, b += RUN, width -= RUN)
+        total += squared ? run_distance(a, b, RUN, true) : run_distance(a, b, RUN, false);
+    return total + run_distance(a, b, width, squared);
 }
 
 static number distance_at(const job *j, size_t row, bool squared) {
@@ -41,12 +59,7 @@ static number distance_at(const job *j, size_t row, bool squared) {
     for (size_t i = 0; i < 2; i++)
         rows[i] = (const uint8_t *)j->inputs[i].values +
                   (layout_rows(&j->inputs[i].layout) == 1 ? 0 : row * width);
-    uint64_t total = 0;
-    for (size_t i = 0; i < width; i++) {
-        uint64_t difference = (uint64_t)abs(rows[0][i] - rows[1][i]);
-        total += squared ? difference * difference : difference;
-    }
-    return (number){NUMBER_UINT, .u = total};
+    return (number){NUMBER_UINT, .u = plain_distance(rows[0], rows[1], width, squared)};
 }
 
 static number sad_at(const job *j, size_t row) {
@@ -122,7 +135,7 @@ static bool verify_element(const job *j, const factors *f, size_t index) {
         scale += fabs(term);
     }
     return is_close(f->c[index], exact, scale, f->k) ||
-           report_difference(&j->output, index, (number){NUMBER_FLOAT, .f = exact});
+           report_difference(j, index, (number){NUMBER_FLOAT, .f = exact});
 }
 
 static double weight_of(size_t column) {

@@ -13,6 +13,8 @@ bool verify_fill(const job *j);
 bool verify_copy(const job *j);
 bool verify_matmul(const job *j);
 
+uint64_t plain_distance(const uint8_t *a, const uint8_t *b, size_t width, bool squared);
+
 enum { FILL_VALUE = 7 };
 
 #endif

@@ -24,6 +24,11 @@ cleat_status clt_report(cleat_device *device, failure *f) {
     return f->message.status;
 }
 
+void clt_note(const cleat_device *device, failure *note) {
+    if (note->references) device->handler(&note->message, device->user);
+    clt_drop(note);
+}
+
 cleat_status clt_raise(cleat_device *device, failure *f) {
     cleat_status status = clt_report(device, f);
     clt_drop(f);

@@ -69,6 +69,9 @@ cleat_status clt_report(cleat_device *device, failure *f);
 /* The same, and then drops `f`. */
 cleat_status clt_raise(cleat_device *device, failure *f);
 
+/* Tells the handler of something that is no failure, and drops it. */
+void clt_note(const cleat_device *device, failure *note);
+
 static inline lane clt_lane(const cleat_device *device, lane wanted) {
     return device->one_queue ? LANE_COMPUTE : wanted;
 }

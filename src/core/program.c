@@ -117,10 +117,8 @@ static void show_warnings(const cleat_program *program, const char *where) {
     const cleat_device *device = program->handle.device;
     if (!strstr(clt_string(&program->log), "warning"))
         return; /* some drivers always log progress */
-    failure *note = clt_failure(CLEAT_OK, where, "%s built with warnings\n%s",
-                                clt_string(&program->name), clt_string(&program->log));
-    if (note->references) device->handler(&note->message, device->user);
-    clt_drop(note);
+    clt_note(device, clt_failure(CLEAT_OK, where, "%s built with warnings\n%s",
+                                 clt_string(&program->name), clt_string(&program->log)));
 }
 
 cleat_program *cleat_build_at(cleat_device *device, const cleat_program_desc *given,

@@ -61,5 +61,6 @@ void clt_driver_advice(const char *platforms, text *to) {
             to,
             "to install a driver on Debian or Ubuntu: `apt install pocl-opencl-icd` for any CPU, "
             "`nvidia-opencl-icd` for NVIDIA (on Ubuntu it comes with the graphics driver), "
-            "`intel-opencl-icd` for Intel graphics, `mesa-opencl-icd` or ROCm for AMD\n");
+            "`intel-opencl-icd` for Intel graphics, `mesa-opencl-icd` or ROCm for AMD. On "
+            "Windows it comes with the graphics card maker's own driver\n");
 }

@@ -61,7 +61,8 @@ static void check_terminator(const char *bytes, size_t length, text *why) {
 
 void clt_string_faults(const char *bytes, size_t length, const text *after, text *why) {
     encoding found = clt_detect_encoding(bytes, length);
-    size_t to_nul = strnlen(bytes, length);
+    const char *nul = memchr(bytes, 0, length);
+    size_t to_nul = nul ? (size_t)(nul - bytes) : length;
     if (found.unit > 1)
         clt_print(why,
                   "the source is in UTF-%zu, but compilers take UTF-8: save the file as that\n",

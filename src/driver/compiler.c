@@ -47,11 +47,12 @@ static cl_int build_described(const build_job *job, const char *code, cl_program
 static cl_int pad_bare_kernels(cl_program program, text *code) {
     size_t size = 0;
     cl_int error = clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size);
-    char *names = calloc(size + 1, 1), *rest;
+    char *names = calloc(size + 1, 1);
     if (!names) return CL_OUT_OF_HOST_MEMORY;
     if (!error) error = clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL);
-    for (char *name = strtok_r(names, ";", &rest); name && !error;
-         name = strtok_r(NULL, ";", &rest)) {
+    for (char *name = names, *end; *name && !error; name = end) {
+        end = name + strcspn(name, ";");
+        if (*end) *end++ = '\0';
         cl_kernel kernel = clCreateKernel(program, name, &error);
         if (error) break;
         cl_uint count = 0;

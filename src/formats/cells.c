@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { LONGEST_NUMBER = 400 };
 
@@ -105,9 +104,7 @@ static bool take_whole_part(slice *cell, char decimal, spelling *out) {
 static bool parse_word(slice cell, double *value) {
     static const char *const words[] = {"nan", "inf", "infinity"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (length_of(cell) != strlen(words[i]) ||
-            strncasecmp(cell.begin, words[i], length_of(cell)) != 0)
-            continue;
+        if (!clt_is_word_nocase(cell.begin, length_of(cell), words[i])) continue;
         *value = i ? INFINITY : NAN;
         return true;
     }

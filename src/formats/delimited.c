@@ -7,7 +7,6 @@
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MOST_HEADING_LINES = 1000, SHOWN_BYTES = 40 };
 
@@ -20,8 +19,7 @@ static bool is_placeholder(slice cell) {
     static const char *const words[] = {"na", "n/a", "null", "none", "-", "?"};
     size_t length = (size_t)(cell.end - cell.begin), capitals = 1;
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (length == strlen(words[i]) && strncasecmp(cell.begin, words[i], length) == 0)
-            return true;
+        if (clt_is_word_nocase(cell.begin, length, words[i])) return true;
     while (capitals < length &&
            (isupper((unsigned char)cell.begin[capitals]) || strchr("/0!?", cell.begin[capitals])))
         capitals++;

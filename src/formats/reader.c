@@ -95,6 +95,7 @@ bool open_reader(reader *r, const char *path, char decimal) {
     r->body.layout.type = format->type;
     if (!format->read_header(in, &r->body)) return false;
     r->layout = r->body.layout;
+    r->start = in->position;
     return check_size(r) && (!r->body.fortran_order || reorder(r));
 }
 
@@ -111,6 +112,11 @@ bool skip_rows(reader *r, size_t rows) {
                        (r->body.counted_rows ? 4 : 0);
     r->row += rows;
     return r->reordered || seek_input(&r->input, r->input.position + (uint64_t)rows * row_bytes);
+}
+
+bool rewind_rows(reader *r) {
+    r->row = r->text.row = 0;
+    return r->is_text ? rewind_lines(&r->text.lines) : seek_input(&r->input, r->start);
 }
 
 /* Gives the file's own values from the flat index `first`, in the host's byte order. */

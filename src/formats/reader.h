@@ -16,6 +16,7 @@ typedef struct {
     delimited text;
     body body;
     size_t row;
+    uint64_t start;  /* of the first row */
     char *reordered; /* the whole of a Fortran-order file */
 } reader;
 
@@ -25,6 +26,7 @@ bool open_reader(reader *r, const char *path, char decimal);
 void close_reader(reader *r);
 
 bool skip_rows(reader *r, size_t rows);
+bool rewind_rows(reader *r);
 
 /* Each value must fit `type` exactly, but text rounds to the nearest float, and with `may_round`
  * a binary file's floats do too. */

@@ -1,0 +1,44 @@
+"""Matrix products of many shapes beside cuBLAS, and the portable variant beside CLBlast."""
+
+from __future__ import annotations
+
+import importlib
+import statistics
+from collections.abc import Iterator
+from typing import Any
+
+from measuring import Build, Row, median_seconds
+
+# MxKxN. The two lists have the same three sizes, with the last two exchanged where they differ.
+EITHER_WAY = ["1000x1000x1000", "4097x4097x4097", "65536x128x128", "1x4096x4096", "256x256x256"]
+READINGS = {
+    "MxKxN": ["8192x8192x256", "256x256x65536"],
+    "MxNxK": ["8192x256x8192", "256x65536x256"],
+}
+
+
+def cublas_row(build: Build, torch: Any, shape: str) -> Row:
+    m, k, n = map(int, shape.split("x"))
+    a, b, c = (torch.rand(size, device="cuda") * 2 - 1 for size in ((m, k), (k, n), (m, n)))
+    peer = median_seconds(lambda: torch.mm(a, b, out=c), torch.cuda.synchronize)
+    ours = build.bench("matmul", shape)
+    ours_label = f"{ours['seconds'] * 1e6:.1f} us, `{ours['variant']}`"
+    return Row(f"`matmul` {shape}", ours_label, f"{peer * 1e6:.1f}", peer / ours["seconds"], 0.7)
+
+
+def shape_rows(build: Build) -> Iterator[Row]:
+    torch = importlib.import_module("torch")
+    torch.backends.cuda.matmul.allow_tf32 = False
+    ratios = {}
+    for shape in sum(READINGS.values(), EITHER_WAY):
+        row = cublas_row(build, torch, shape)
+        ratios[shape] = row.figure
+        yield row
+    for name, shapes in READINGS.items():
+        mean = statistics.geometric_mean(ratios[shape] for shape in EITHER_WAY + shapes)
+        yield Row(f"geometric mean, sizes read as {name}", "", "", mean, 1.3)
+
+    n = 4096
+    ours = build.bench("matmul", f"{n}x{n}x{n}", variant="portable")["gflop_per_second"] / 1e3
+    peer = 2 * n**3 / build.timings("clblast_gemm", n, "nvidia")["clblast"] / 1e12
+    yield Row(f"`portable` {n}", f"{ours:.1f} TFLOP/s", f"{peer:.1f} CLBlast", ours / peer, 1.1)

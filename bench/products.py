@@ -9,6 +9,8 @@ from typing import Any
 
 from measuring import Build, Row, median_seconds
 
+CALLS = 10
+
 # MxKxN. The two lists have the same three sizes, with the last two exchanged where they differ.
 EITHER_WAY = ["1000x1000x1000", "4097x4097x4097", "65536x128x128", "1x4096x4096", "256x256x256"]
 READINGS = {
@@ -20,7 +22,12 @@ READINGS = {
 def cublas_row(build: Build, torch: Any, shape: str) -> Row:
     m, k, n = map(int, shape.split("x"))
     a, b, c = (torch.rand(size, device="cuda") * 2 - 1 for size in ((m, k), (k, n), (m, n)))
-    peer = median_seconds(lambda: torch.mm(a, b, out=c), torch.cuda.synchronize)
+    torch.mm(a, b, out=c)
+    graph = torch.cuda.CUDAGraph()  # so that PyTorch's own time for a call is left out
+    with torch.cuda.graph(graph):
+        for _ in range(CALLS):
+            torch.mm(a, b, out=c)
+    peer = median_seconds(graph.replay, torch.cuda.synchronize) / CALLS
     ours = build.bench("matmul", shape)
     ours_label = f"{ours['seconds'] * 1e6:.1f} us, `{ours['variant']}`"
     return Row(f"`matmul` {shape}", ours_label, f"{peer * 1e6:.1f}", peer / ours["seconds"], 0.7)

@@ -14,10 +14,14 @@ if(CMAKE_SCRIPT_MODE_FILE)
     file(WRITE "${OUTPUT}" "const char clt_${NAME}_text[] = {\n${bytes}0};\n")
     return()
   endif()
+  set(ptx_target 0)
+  if(FILES MATCHES "/warpgroups\\.cl")
+    set(ptx_target "\"sm_90a\"")
+  endif()
   file(WRITE "${OUTPUT}"
     "#include \"ops/operation.h\"\n"
     "static const char source[] = {\n${bytes}0};\n"
-    "const embedded_program clt_${NAME}_program = {\"cleat's ${NAME} program\", source, 0};\n")
+    "const embedded_program clt_${NAME}_program = {\"cleat's ${NAME} program\", source, ${ptx_target}};\n")
   return()
 endif()
 

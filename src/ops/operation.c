@@ -7,29 +7,28 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const variant_names[VARIANT_COUNT] = {"portable", "cpu", "nvidia", "mma",
-                                                         "hopper"};
+extern const embedded_program clt_wgmma_trial_program;
+
+static const char *const variant_names[VARIANT_COUNT] = {"portable", "cpu", "nvidia", "mma", "wgmma", "hopper"};
+
+enum {
+    ANYWHERE = 1 << VARIANT_PORTABLE,
+    TUNED = ANYWHERE | 1 << VARIANT_CPU,
+    ON_TENSOR_CORES = 1 << VARIANT_MMA | 1 << VARIANT_WGMMA,
+};
 
 static const struct {
     const char *name;
-    bool has[VARIANT_COUNT];
+    unsigned variants; /* a bit for each */
 } operations[] = {
-    {"sad", {[VARIANT_PORTABLE] = true, [VARIANT_CPU] = true, [VARIANT_NVIDIA] = true}},
-    {"ssd", {[VARIANT_PORTABLE] = true, [VARIANT_CPU] = true, [VARIANT_NVIDIA] = true}},
-    {"nearest",
-     {[VARIANT_PORTABLE] = true,
-      [VARIANT_CPU] = true,
-      [VARIANT_NVIDIA] = true,
-      [VARIANT_MMA] = true}},
-    {"matmul",
-     {[VARIANT_PORTABLE] = true,
-      [VARIANT_CPU] = true,
-      [VARIANT_MMA] = true,
-      [VARIANT_HOPPER] = true}},
-    {"add", {[VARIANT_PORTABLE] = true}},
-    {"iota", {[VARIANT_PORTABLE] = true}},
-    {"fill", {[VARIANT_PORTABLE] = true}},
-    {"copy", {[VARIANT_PORTABLE] = true}},
+    {"sad", TUNED | 1 << VARIANT_NVIDIA},
+    {"ssd", TUNED | 1 << VARIANT_NVIDIA},
+    {"nearest", TUNED | 1 << VARIANT_NVIDIA | ON_TENSOR_CORES},
+    {"matmul", TUNED | ON_TENSOR_CORES | 1 << VARIANT_HOPPER},
+    {"add", ANYWHERE},
+    {"iota", ANYWHERE},
+    {"fill", ANYWHERE},
+    {"copy", ANYWHERE},
 };
 
 const char *clt_variant_label(variant v) {
@@ -46,7 +45,7 @@ variant clt_variant_named(const char *name) {
 bool clt_has_variant(const char *operation_name, variant v) {
     for (size_t i = 0; i < COUNT_OF(operations); i++)
         if (strcmp(operations[i].name, operation_name) == 0)
-            return v < VARIANT_COUNT && operations[i].has[v];
+            return operations[i].variants >> v & 1;
     return false;
 }
 
@@ -55,7 +54,8 @@ bool clt_variant_suits(const cleat_device_info *info, variant v) {
     case VARIANT_CPU: return info->kind == CLEAT_CPU;
     case VARIANT_NVIDIA: return info->compute_capability >= 70 && info->max_group_size >= 32;
     case VARIANT_MMA: return info->compute_capability >= 80 && info->max_group_size >= 256;
-    case VARIANT_HOPPER: return info->compute_capability == 90 && info->max_group_size >= 288;
+    case VARIANT_WGMMA:
+ case VARIANT_HOPPER: return info->compute_capability == 90 && info->max_group_size >= 512;
     default: return true;
     }
 }
@@ -164,6 +164,10 @@ cleat_kernel *clt_op_kernel(const operation *op, const embedded_program *program
         sizeof desc,  program->name, program->source, options, .ptx_target = program->ptx_target,
         .quiet = true};
     return cleat_shared_kernel_at(op->device, &desc, name, op->where);
+}
+
+bool clt_runs_wgmma(const operation *op) {
+    return cleat_kernel_status(clt_op_kernel(op, &clt_wgmma_trial_program, NULL, "%s", "")) == CLEAT_OK;
 }
 
 cleat_range clt_group_range(size_t group) {

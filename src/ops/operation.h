@@ -12,7 +12,8 @@ typedef enum {
     VARIANT_CPU,
     VARIANT_NVIDIA,
     VARIANT_MMA,
-    VARIANT_HOPPER,
+    VARIANT_WGMMA,
+ VARIANT_HOPPER,
     VARIANT_COUNT
 } variant;
 
@@ -36,6 +37,9 @@ typedef struct {
 
 cleat_status clt_begin_op(operation *op, const cleat_op_desc *given);
 void clt_set_variant(operation *op, variant v);
+
+/* Whether the driver takes the edited PTX that the variants for Hopper need. */
+bool clt_runs_wgmma(const operation *op);
 
 /* Reports "<name>: <text>", marks the output, and returns the status. */
 cleat_status clt_refuse_op(const operation *op, cleat_status status, const char *format, ...)

@@ -4,7 +4,7 @@
 #include "ops/matmul/product.h"
 #include "ops/matmul/tuning.h"
 
-enum { MOST_THIN_LINES = 4, ITEMS_TO_FILL_A_UNIT = 256 };
+enum { MOST_THIN_LINES = 4, ITEMS_TO_FILL_A_UNIT = 256, LEAST_PACKED_LINES = 2048, LEAST_PACKED_DEPTH = 512 };
 
 size_t clt_groups_wanted(const operation *op, tiling t) {
     return op->info->compute_units * divide_up(ITEMS_TO_FILL_A_UNIT, tiling_group(t));
@@ -26,9 +26,9 @@ static bool fills_device(const product *p, tiling t) {
 }
 
 static tiling gpu_tiling(const product *p) {
-    static const tiling portable[] = {{128, 128, 8, 8, 8}, {64, 64, 16, 8, 4}, {32, 32, 32, 4, 4}},
-                        mma[] = {{128, 64, 16, 8, 8}, {64, 64, 16, 4, 4}, {32, 32, 16, 4, 4}};
-    const operation *op = p->op;
+    static const tiling portable[] = {{128, 64, 16, 8, 8}, {64, 64, 16, 4, 4}, {16, 32, 32, 4, 4}},
+                        mma[] = {{64, 128, 16, 8, 8}, {64, 64, 16, 4, 8}, {32, 32, 16, 4, 4}};
+const operation *op = p->op;
     tiling chosen = {4, 4, 4, 4, 4}; /* for a device that allows only tiny groups */
     for (size_t i = 0; i < COUNT_OF(portable); i++) {
         tiling t = op->variant == VARIANT_MMA ? mma[i] : portable[i];
@@ -38,17 +38,16 @@ static tiling gpu_tiling(const product *p) {
     return chosen;
 }
 
-/* Hopper's variant packs both operands first, which only many uses of each value repay. */
+/* Packing both operands first is repaid only by many uses of each value. */
 static bool repays_packing(const product *p) {
-    size_t lines = min_size(p->a.lines, p->b.lines);
-    return lines >= 256 && p->depth >= 128 &&
-           4 * tile_count(p, (tiling){128, 128, 1, 1, 1}) >= 3 * (size_t)p->op->info->compute_units;
+    return min_size(p->a.lines, p->b.lines) >= LEAST_PACKED_LINES && p->depth >= LEAST_PACKED_DEPTH;
 }
 
 static variant variant_by_rule(const product *p) {
     const operation *op = p->op;
-    if (op->variant == VARIANT_HOPPER && repays_packing(p)) return VARIANT_HOPPER;
-    if (op->variant < VARIANT_MMA) return op->variant;
+    if (op->variant == VARIANT_HOPPER && fills_device(p, HOPPER_TILING))
+        return repays_packing(p) ? VARIANT_HOPPER : VARIANT_WGMMA;
+if (op->variant < VARIANT_MMA) return op->variant;
     /* Six products of parts beat one in float32 only on the cards made for data centres. */
     uint32_t capability = op->info->compute_capability;
     return capability % 10 == 0 && capability < 120 ? VARIANT_MMA : VARIANT_PORTABLE;
@@ -85,12 +84,12 @@ cleat_status clt_run_product(operation *op, product *p, const char *tiling_name)
     }
     const tuned *found = clt_find_tuned(op, (size_t[]){p->a.lines, p->depth, p->b.lines});
     if (!op->forced) clt_set_variant(op, found ? found->variant : variant_by_rule(p));
-    if (op->variant == VARIANT_HOPPER && !op->forced && !clt_hopper_builds(op)) {
+    if (op->variant >= VARIANT_WGMMA && !op->forced && !clt_runs_wgmma(op)) {
         clt_set_variant(op, VARIANT_MMA);
         found = NULL;
     }
     p->tiling = found                        ? found->tiling
                 : op->variant == VARIANT_CPU ? cpu_tiling(op->info)
-                                             : gpu_tiling(p);
-    return run(p);
+                                             : op->variant >= VARIANT_WGMMA ? HOPPER_TILING : gpu_tiling(p);
+ return run(p);
 }

@@ -1,5 +1,4 @@
 /* Parameter lists and the final store, shared by the matrix product's kernels: see product.h. */
-#define INLINE __attribute__((always_inline))
 #define OPERAND(x)                                                                                 \
     global const float *x, ulong x##_offset, ulong x##_line_stride, ulong x##_depth_stride
 #define RESULT                                                                                     \

@@ -8,13 +8,7 @@ enum { TILE = 128, STEP = 32, BYTES_PER_VALUE = 6, PACK_GROUP = 256, MULTIPLY_GR
 enum { PANEL_DEPTH = 1 << 16 };
 
 static cleat_kernel *multiply_kernel(const operation *op) {
-    embedded_program program = clt_hopper_program;
-    program.ptx_target = "sm_90a";
-    return clt_op_kernel(op, &program, NULL, "%s", "");
-}
-
-bool clt_hopper_builds(const operation *op) {
-    return cleat_kernel_status(multiply_kernel(op)) == CLEAT_OK;
+    return clt_op_kernel(op, &clt_hopper_program, NULL, "%s", "");
 }
 
 static cleat_array *pack(const product *p, operand x, cleat_array *ranges, size_t first_range) {

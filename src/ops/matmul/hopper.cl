@@ -8,22 +8,17 @@
  * a ring of STAGES steps filled through the copy engine. While one warpgroup adds up its step, the
  * other has the tensor cores. A goes to them from registers, since each of its parts is used more
  * than once and local memory has no bandwidth to spare.
- *
- * The driver's compiler refuses wgmma, so it hides in comments: see cleat_program_desc.ptx_target.
  */
-#define SM_90A "//@sm_90a "
 #define TILE 128
 #define STEP 32
 #define PARTS 3
 #define STAGES 4
-#define WARPGROUP 128
 #define CONSUMERS 2
 #define LINE_BYTES 16                   /* one chunk of one line */
 #define CHUNK_BYTES (TILE * LINE_BYTES) /* 8 values of every line */
 #define HALF_BYTES (2 * CHUNK_BYTES)    /* the 16 that one instruction takes */
 #define PART_BYTES (2 * HALF_BYTES)
 #define BLOCK_BYTES (PARTS * PART_BYTES)
-#define TOTALS 64 /* values of C in each work-item */
 #define PATIENCE (1 << 22)
 
 /* Addresses in local memory, as PTX takes them. */
@@ -60,7 +55,7 @@ void open_ring(ring r) {
             "mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(signal_of(r.emptied, stage)),
             "r"(CONSUMERS * WARPGROUP / 32));
     }
-    __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    publish_stores();
 }
 
 void copy_block(uint to, global const uchar *from, uint signal) {
@@ -93,48 +88,25 @@ uint4 load_fragment(uint at) {
     return (uint4)(x, y, z, w);
 }
 
-/* Unswizzled: the address, the distance between chunks, and that between groups of 8 lines. */
-ulong describe(uint at) {
-    return (at & 0x3ffff) >> 4 | (ulong)(CHUNK_BYTES >> 4) << 16 |
-           (ulong)(8 * LINE_BYTES >> 4) << 32;
-}
-
-#define FOUR(v, i) "+f"(v[i]), "+f"(v[i + 1]), "+f"(v[i + 2]), "+f"(v[i + 3])
-#define SIXTEEN(v, i) FOUR(v, i), FOUR(v, i + 4), FOUR(v, i + 8), FOUR(v, i + 12)
-#define ALL_OF(v) SIXTEEN(v, 0), SIXTEEN(v, 16), SIXTEEN(v, 32), SIXTEEN(v, 48)
-#define ALL_NAMES                                                                                  \
-    "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, %16, %17, %18, "        \
-    "%19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35, "        \
-    "%36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, %48, %49, %50, %51, %52, "        \
-    "%53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
-
-INLINE void multiply_async(float *sums, uint4 a, ulong b, uint accumulate) {
-    __asm__ volatile(SM_90A "{ .reg .pred p; setp.ne.b32 p, %69, 0; "
-                            "wgmma.mma_async.sync.aligned.m64n128k16.f32.bf16.bf16 {" ALL_NAMES
-                            "}, {%64, %65, %66, %67}, %68, p, 1, 1, 0; }"
-                     : ALL_OF(sums)
-                     : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "l"(b), "r"(accumulate));
-}
-
 INLINE void multiply_step(float *sums, uint a_at, uint b_at) {
     uint4 a[PARTS][2];
 #pragma unroll
     for (int i = 0; i < 2 * PARTS; i++)
         a[i / 2][i % 2] = load_fragment(a_at + i * HALF_BYTES);
-    ulong b = describe(b_at);
-    __asm__ volatile(SM_90A "wgmma.fence.sync.aligned;" : ALL_OF(sums)::"memory");
+    ulong b = describe(b_at, CHUNK_BYTES, 8 * LINE_BYTES);
+ BEGIN_PRODUCTS("+f", sums);
 #pragma unroll
     for (int order = PARTS - 1; order >= 0; order--) {
 #pragma unroll
         for (int i = 0; i < 2 * (order + 1); i++) {
             int a_part = i / 2, b_part = order - a_part;
-            multiply_async(sums, a[a_part][i % 2],
+            MULTIPLY_ASYNC("+f", "k16.f32.bf16.bf16", ", 1, 1, 0", sums, a[a_part][i % 2],
                            b + ((b_part * PART_BYTES + i % 2 * HALF_BYTES) >> 4),
                            order < PARTS - 1 || i > 0);
         }
     }
-    __asm__ volatile(SM_90A "wgmma.commit_group.sync.aligned;" ::: "memory");
-    __asm__ volatile(SM_90A "wgmma.wait_group.sync.aligned 0;" : ALL_OF(sums)::"memory");
+    END_PRODUCTS();
+AWAIT_PRODUCTS("+f", sums);
 }
 
 INLINE void consume(ring r, float *totals, uint steps, uint warp, uint lane) {
@@ -156,7 +128,6 @@ INLINE void consume(ring r, float *totals, uint steps, uint warp, uint lane) {
     }
 }
 
-/* A work-item has two neighbouring values in every 8 columns, of two rows that are 8 apart. */
 INLINE void store_totals(const float *totals, global float *c, ulong stride, int rows, int columns,
                          float alpha, float beta) {
     bool in_pairs = beta == 0 && stride % 2 == 0 && (size_t)c % sizeof(float2) == 0;

@@ -1,14 +1,6 @@
-/* float32 products on the tensor cores of any NVIDIA card from Ampere on, in one launch.
- *
- * The arithmetic is that of hopper.cl: each float is three bfloat16 parts, the six largest products
- * of parts go smallest first into a sum that starts from zero at every step, and that joins the
- * total by a rounding addition. But here a slice is split on its way into local memory, so nothing
- * is packed beforehand. A warp has 8 ITEM_ROWS x 4 ITEM_COLUMNS values of the tile, and STEP is 16.
- *
- * A tile whose totals are not all finite, or whose operands are so small that parts of them may
- * have been lost, is computed again in plain float32. */
-#define WARP 32
-#define PARTS 3
+/* float32 products on the tensor cores of any NVIDIA card from Ampere on, in one launch. A slice of
+ * each operand is split on its way into local memory. A warp has 8 ITEM_ROWS x 4 ITEM_COLUMNS values
+ * of the tile, and STEP is 16. */
 #define WARPS_ACROSS (ITEMS_ACROSS / 4)
 #define SQUARES_DOWN (ITEM_ROWS / 2)      /* of 16 lines by 16 values, in a warp's share of A */
 #define SQUARES_ACROSS (ITEM_COLUMNS / 4) /* and of B */
@@ -23,26 +15,11 @@ uint unit_at(uint line, uint k, uint lines, int form) {
                               : line / 8 * 16 + (k ^ line / 8 % 8);
 }
 
-/* Takes the nearest bfloat16s away from `rest`, and returns them in one word. */
-uint take_part(float2 *rest) {
-    uint part;
-    __asm__("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(part) : "f"(rest->y), "f"(rest->x));
-    *rest -= as_float2((uint2)(part << 16, part & 0xffff0000u));
-    return part;
-}
-
-/* Also lowers `least`, which is twice the bits of the least magnitude but zero, less one. */
 INLINE void put_parts(local uint4 *slice, float4 quad, int i, int lines, int form, uint *least) {
     if (!has_quad(i, lines)) return;
-    uint2 at = convert_uint2(quad_place(i, lines, form));
-    uint4 bits = 2 * as_uint4(quad) - 1;
-    *least = min(min(min(*least, bits.x), bits.y), min(bits.z, bits.w));
-    local uint2 *to = (local uint2 *)(slice + unit_at(at.x, at.y, lines, form)) +
-                      (form & ALONG_DEPTH ? at.y : at.x) / 4 % 2;
-    float2 low = quad.lo, high = quad.hi;
-#pragma unroll
-    for (int part = 0; part < PARTS; part++)
-        to[2 * part * PART_UNITS(lines)] = (uint2)(take_part(&low), take_part(&high));
+    uint2 at = quad_place(i, lines, form);
+    local uint2 *unit = (local uint2 *)(slice + unit_at(at.x, at.y, lines, form));
+    store_parts(unit + (form & ALONG_DEPTH ? at.y : at.x) / 4 % 2, 2 * PART_UNITS(lines), quad, least);
 }
 
 INLINE void put_split_share(local uint4 *stage, const share *s, uint *least) {
@@ -87,10 +64,7 @@ float4 multiply_parts(float4 sums, uint4 a, uint2 b) {
     return (float4)(x, y, z, w);
 }
 
-/* For each 8 columns, a work-item has two neighbouring values of two rows that are 8 apart. */
-typedef float4 square_row[2 * SQUARES_ACROSS];
-
-INLINE void multiply_split_stage(square_row *totals, local const uint4 *stage, uint2 corner) {
+INLINE void multiply_split_stage(float *totals, local const uint4 *stage, uint2 corner) {
     uint4 a[PARTS], b[SQUARES_ACROSS][PARTS];
 #pragma unroll
     for (int j = 0; j < SQUARES_ACROSS; j++)
@@ -98,7 +72,7 @@ INLINE void multiply_split_stage(square_row *totals, local const uint4 *stage, u
 #pragma unroll
     for (int i = 0; i < SQUARES_DOWN; i++) {
         load_square(a, stage, corner.y + 16 * i, TILE_ROWS, A_FORM, true);
-        square_row sums = {0};
+        float4 sums[2 * SQUARES_ACROSS] = {0};
 #pragma unroll
         for (int order = PARTS - 1; order >= 0; order--) {
 #pragma unroll
@@ -111,71 +85,37 @@ INLINE void multiply_split_stage(square_row *totals, local const uint4 *stage, u
             }
         }
 #pragma unroll
-        for (int j = 0; j < 2 * SQUARES_ACROSS; j++)
-            totals[i][j] += sums[j];
+        for (int j = 0; j < 2 * SQUARES_ACROSS; j++) {
+            float *own = totals + i * ROW_TOTALS + 4 * j;
+            own[0] += sums[j].x, own[1] += sums[j].y, own[2] += sums[j].z, own[3] += sums[j].w;
+        }
     }
-}
-
-/* The same answer for the whole work-group, which is then done with `memory`. */
-INLINE bool totals_hold(square_row *totals, const uint *least, local uint4 *memory) {
-    float4 zeros = 0; /* or NaN */
-#pragma unroll
-    for (int i = 0; i < SQUARES_DOWN * 2 * SQUARES_ACROSS; i++)
-        zeros += 0 * totals[i % SQUARES_DOWN][i / SQUARES_DOWN];
-    uint own[3] = {least[0], least[1], zeros.x + zeros.y + zeros.z + zeros.w == 0};
-#pragma unroll
-    for (int i = 0; i < 3; i++)
-        __asm__ volatile("redux.sync.min.u32 %0, %0, -1;" : "+r"(own[i]));
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (get_local_id(0) % WARP == 0)
-        memory[get_local_id(0) / WARP] = (uint4)(own[0], own[1], own[2], 0);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    uint4 all = memory[0];
-    for (int warp = 1; warp < GROUP / WARP; warp++)
-        all = min(all, memory[warp]);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    return all.z && parts_are_kept(all.xy >> 1);
-}
-
-INLINE void store_pair(const task *t, int row, int column, float2 totals) {
-    if (row >= t->a.lines || column >= t->b.lines) return;
-    global float *at = t->c + row * t->c_stride + column;
-    if ((C_FORM & WHOLE_QUADS) != 0 & t->beta == 0) {
-        *(global float2 *)at = t->alpha * totals;
-        return;
-    }
-    store_result(at, totals.x, t->alpha, t->beta);
-    if (column + 1 < t->b.lines) store_result(at + 1, totals.y, t->alpha, t->beta);
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void matmul_mma(OPERAND(a), OPERAND(b),
                                                                           RESULT, SPLIT) {
     local uint4 stages[2 * STAGE_UNITS] __attribute__((aligned(128)));
     task t = OWN_TASK;
-    uint warp = get_local_id(0) / WARP, lane = get_local_id(0) % WARP;
-    uint2 corner =
+    uint warp = get_local_id(0) / WARP;
+ uint2 corner =
         (uint2)(warp % WARPS_ACROSS * SQUARES_ACROSS, warp / WARPS_ACROSS * SQUARES_DOWN) * 16;
-    square_row totals[SQUARES_DOWN] = {{0}};
+    float totals[SQUARES_DOWN * ROW_TOTALS] = {0};
     uint least[2] = {UINT_MAX, UINT_MAX};
     share next;
-    fetch_share(&next, &t, 0);
+    fetch_first_share(&next, &t);
     put_split_share(stages, &next, least);
-    fetch_share(&next, &t, STEP);
-    for (uint k = 0; k < t.depth; k += STEP) {
+    fetch_share(&next);
+    for (uint k = 0; k < t.a.depth; k += STEP) {
         barrier(CLK_LOCAL_MEM_FENCE);
         multiply_split_stage(totals, stages + k / STEP % 2 * STAGE_UNITS, corner);
         put_split_share(stages + (k / STEP + 1) % 2 * STAGE_UNITS, &next, least);
-        fetch_share(&next, &t, k + 2 * STEP);
+        fetch_share(&next);
     }
     if (!totals_hold(totals, least, stages)) {
         plain_tile(&t, (local float4 *)stages);
         return;
     }
 #pragma unroll
-    for (int i = 0; i < 2 * SQUARES_DOWN; i++) {
-#pragma unroll
-        for (int j = 0; j < 2 * SQUARES_ACROSS; j++)
-            store_pair(&t, corner.y + 8 * i + lane / 4, corner.x + 8 * j + lane % 4 * 2,
-                       i % 2 ? totals[i / 2][j].hi : totals[i / 2][j].lo);
-    }
+    for (int i = 0; i < SQUARES_DOWN; i++)
+        store_rows(&t, corner.x, corner.y + 16 * i, totals + i * ROW_TOTALS);
 }

@@ -65,9 +65,6 @@ cleat_status clt_matmul_thin(const product *whole);
 cleat_status clt_matmul_cpu(const product *p);
 cleat_status clt_matmul_hopper(const product *p);
 
-/* Whether the driver lets the Hopper kernel be built. */
-bool clt_hopper_builds(const operation *op);
-
 /* The portable kernel, for just the tiles that the Hopper one leaves: see ranges.cl. */
 cleat_status clt_matmul_leftovers(const product *whole, const cleat_array *ranges);
 

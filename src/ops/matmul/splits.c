@@ -5,7 +5,7 @@
 
 extern const embedded_program clt_splits_program;
 
-enum { DEPTH_STEP = 32, LEAST_PART = 256, LEAST_SAVED = 512, MOST_DEPTH = 1 << 30 };
+enum { DEPTH_STEP = 64, LEAST_PART = 128, LEAST_SAVED = 320, MOST_DEPTH = 1 << 30 };
 
 size_t clt_split_depth(const product *p, size_t groups, size_t wanted) {
     size_t elements = max_size(p->a.lines * p->b.lines, 1);

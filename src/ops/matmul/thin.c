@@ -4,7 +4,7 @@
 
 extern const embedded_program clt_matmul_thin_program, clt_thin_cpu_program;
 
-enum { MOST_DEPTH_LANES = 32, DEPTH_PER_LANE = 16, CPU_LINES = 512 };
+enum { GROUP = 512, LEAST_LINE_LANES = 4, DEPTH_PER_LANE = 16, CPU_LINES = 512 };
 
 typedef struct {
     operand x, few;
@@ -16,9 +16,8 @@ static sides sides_of(const product *p) {
     sides s = p->a.lines <= p->b.lines ? (sides){p->b, p->a, 1, p->c_stride, .depth_lanes = 1}
                                        : (sides){p->a, p->b, p->c_stride, 1, .depth_lanes = 1};
     bool is_cpu = p->op->variant == VARIANT_CPU;
-    s.group = is_cpu ? 1 : clt_group_size(p->op, 256);
-    while (s.depth_lanes < min_size(s.group, MOST_DEPTH_LANES) &&
-           s.depth_lanes * DEPTH_PER_LANE < p->depth)
+    s.group = is_cpu ? 1 : clt_group_size(p->op, GROUP);
+    while (s.depth_lanes < s.group / LEAST_LINE_LANES && s.depth_lanes * DEPTH_PER_LANE < p->depth)
         s.depth_lanes *= 2;
     s.groups = divide_up(s.x.lines, is_cpu ? CPU_LINES : 4 * s.group / s.depth_lanes);
     return s;

@@ -3,11 +3,11 @@
 typedef float line_totals[LINES];
 
 void add_along_depth(line_totals *totals, strip x, global const float *few, ulong few_line_stride,
-                     ulong few_depth_stride, int depth) {
+                     ulong few_depth_stride) {
     enum { RUN = 512 };
-    for (int first = 0; first < depth; first += RUN) {
+    for (int first = 0; first < x.depth; first += RUN) {
         float16 factors[FEW][RUN / 16];
-        int count = min(depth - first, RUN);
+        int count = min(x.depth - first, RUN);
         for (int i = 0; i < FEW; i++)
             for (int k = 0; k < count; k++)
                 ((float *)factors[i])[k] =
@@ -27,8 +27,8 @@ void add_along_depth(line_totals *totals, strip x, global const float *few, ulon
 }
 
 void add_along_lines(line_totals *totals, strip x, global const float *few, ulong few_line_stride,
-                     ulong few_depth_stride, int depth) {
-    for (int k = 0; k < depth; k++) {
+                     ulong few_depth_stride) {
+    for (int k = 0; k < x.depth; k++) {
         for (int i = 0; i < FEW; i++) {
             float factor = few[i * few_line_stride + k * few_depth_stride];
             for (int line = 0; line < x.lines; line++)
@@ -42,14 +42,14 @@ kernel void matmul_thin(OPERAND(x), OPERAND(few), global float *c, ulong c_offse
                         float beta, SPLIT) {
     ulong groups = (lines + LINES - 1) / LINES, split = get_global_id(0) / groups;
     ulong first = get_global_id(0) % groups * LINES;
-    int count = (int)min(lines - first, (ulong)LINES), own = depth_of(split, depth, split_depth);
-    strip part = STRIP_OF(x, X_FORM, first, count, split * split_depth);
+    int count = (int)min(lines - first, (ulong)LINES);
+    strip part = STRIP_OF(x, X_FORM, first, count, split);
     few += few_offset + split * split_depth * few_depth_stride;
     line_totals totals[FEW] = {{0}};
     if (X_FORM & ALONG_DEPTH)
-        add_along_depth(totals, part, few, few_line_stride, few_depth_stride, own);
+        add_along_depth(totals, part, few, few_line_stride, few_depth_stride);
     else
-        add_along_lines(totals, part, few, few_line_stride, few_depth_stride, own);
+        add_along_lines(totals, part, few, few_line_stride, few_depth_stride);
     c += c_offset + split * lines * FEW + first * c_line_stride;
     for (int i = 0; i < FEW; i++)
         for (int line = 0; line < count; line++)

@@ -12,7 +12,6 @@
 /* What a work-group computes. */
 typedef struct {
     strip a, b;
-    int depth;
     global float *c;
     ulong c_stride;
     float alpha, beta;
@@ -27,9 +26,9 @@ task own_task(OPERAND(a), OPERAND(b), RESULT, SPLIT) {
     ulong top = (ulong)tile.y * TILE_ROWS, left = (ulong)tile.x * TILE_COLUMNS;
     int height = (int)min(rows - top, (ulong)TILE_ROWS),
         width = (int)min(columns - left, (ulong)TILE_COLUMNS);
-    return (task){STRIP_OF(a, A_FORM, top, height, split * split_depth),
-                  STRIP_OF(b, B_FORM, left, width, split * split_depth),
-                  depth_of(split, depth, split_depth),
+    return (task){STRIP_OF(a, A_FORM, top, height, split),
+                  STRIP_OF(b, B_FORM, left, width, split),
+                  
                   c + c_offset + (split * rows + top) * c_stride + left,
                   c_stride,
                   alpha,
@@ -41,40 +40,56 @@ task own_task(OPERAND(a), OPERAND(b), RESULT, SPLIT) {
              b_depth_stride, c, c_offset, c_stride, rows, columns, alpha, beta, depth,             \
              split_depth)
 
-/* The (line, depth) in a slice of this work-item's quad `i`. */
-int2 quad_place(int i, int lines, int form) {
-    uint index = i * GROUP + (uint)get_local_id(0);
-    return convert_int2(form & ALONG_DEPTH ? (uint2)(index / (STEP / 4), index % (STEP / 4) * 4)
-                                           : (uint2)(index % (lines / 4) * 4, index / (lines / 4)));
+/* The (line, depth) of a quad in a slice. All sizes are powers of two, so the place of a sum of
+ * GROUP's multiple and a work-item's id is the sum of their places. */
+uint2 place_of(uint quad, uint lines, int form) {
+    return form & ALONG_DEPTH ? (uint2)(quad / (STEP / 4), quad % (STEP / 4) * 4)
+                              : (uint2)(quad % (lines / 4) * 4, quad / (lines / 4));
+}
+
+uint2 quad_place(int i, uint lines, int form) {
+    return place_of(i * GROUP, lines, form) + place_of((uint)get_local_id(0), lines, form);
+}
+
+strip own_strip(strip x, uint lines) {
+    uint2 at = quad_place(0, lines, x.form);
+    return moved(x, at.x, at.y);
 }
 
 bool has_quad(int i, int lines) {
     return (i + 1) * GROUP <= lines * STEP / 4 || i * GROUP + get_local_id(0) < lines * STEP / 4;
 }
 
-/* A work-item's share of a slice of each operand. */
+/* Loads a work-item's quads of a slice, and moves its own strip on to the next. */
+#define FETCH_QUADS(quads, own, lines) \
+    do { \
+        _Pragma("unroll") for (int i = 0; i < QUADS_EACH(lines); i++) { \
+            uint2 at = place_of(i * GROUP, lines, (own).form); \
+            (quads)[i] = has_quad(i, lines) ? load_quad(own, at.x, at.y) : 0; \
+        } \
+        own = moved(own, 0, STEP); \
+    } while (0)
+
+/* A work-item's share of a slice of each operand, and where the next one is. */
 typedef struct {
+    strip from_a, from_b;
     float4 a[QUADS_EACH(TILE_ROWS)], b[QUADS_EACH(TILE_COLUMNS)];
 } share;
 
-INLINE float4 fetch_quad(strip x, int i, int lines, int k, int depth) {
-    int2 at = quad_place(i, lines, x.form);
-    return has_quad(i, lines) ? load_quad(x, at.x, k + at.y, depth) : 0;
+INLINE void fetch_share(share *s) {
+    FETCH_QUADS(s->a, s->from_a, TILE_ROWS);
+    FETCH_QUADS(s->b, s->from_b, TILE_COLUMNS);
 }
 
-INLINE void fetch_share(share *s, const task *t, int k) {
-#pragma unroll
-    for (int i = 0; i < QUADS_EACH(TILE_ROWS); i++)
-        s->a[i] = fetch_quad(t->a, i, TILE_ROWS, k, t->depth);
-#pragma unroll
-    for (int i = 0; i < QUADS_EACH(TILE_COLUMNS); i++)
-        s->b[i] = fetch_quad(t->b, i, TILE_COLUMNS, k, t->depth);
+INLINE void fetch_first_share(share *s, const task *t) {
+    s->from_a = own_strip(t->a, TILE_ROWS), s->from_b = own_strip(t->b, TILE_COLUMNS);
+    fetch_share(s);
 }
 
 INLINE void put_quad(local float4 *slice, float4 quad, int i, int lines, int form) {
     if (!has_quad(i, lines)) return;
-    int2 at = quad_place(i, lines, form);
-    if (form & ALONG_DEPTH) {
+    uint2 at = quad_place(i, lines, form);
+ if (form & ALONG_DEPTH) {
         local float *to = (local float *)(slice + at.y * PITCH(lines)) + at.x;
         to[0] = quad.x, to[4 * PITCH(lines)] = quad.y;
         to[8 * PITCH(lines)] = quad.z, to[12 * PITCH(lines)] = quad.w;
@@ -137,15 +152,15 @@ INLINE void plain_tile(const task *t, local float4 *stages) {
     int2 item = item_place();
     item_row totals[ITEM_ROWS] = {{0}};
     share next;
-    fetch_share(&next, t, 0);
-    int k = 0;
+    fetch_first_share(&next, t);
+ uint k = 0;
     do {
         local float4 *stage = stages + k / STEP % 2 * STAGE_QUADS;
         put_share(stage, &next);
         barrier(CLK_LOCAL_MEM_FENCE);
-        fetch_share(&next, t, k += STEP);
+        fetch_share(&next);
         multiply_stage(totals, stage, item);
-    } while (k < t->depth);
+    } while ((k += STEP) < t->a.depth);
 #pragma unroll
     for (int i = 0; i < ITEM_ROWS; i++) {
 #pragma unroll

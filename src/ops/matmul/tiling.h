@@ -9,6 +9,9 @@ typedef struct {
     size_t rows, columns, step, item_rows, item_columns;
 } tiling;
 
+/* The only one of the variants for Hopper. */
+#define HOPPER_TILING ((tiling){128, 128, 32, 8, 8})
+
 bool clt_parse_tiling(const char *name, tiling *t);
 
 /* Whether the variant's kernel can be built like this, and the device can run it. */

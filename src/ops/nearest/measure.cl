@@ -31,7 +31,7 @@ uint chunk_distance(uint4 a, uint4 b) {
     return add_differences(total, byte_differences(a.w, b.w));
 }
 
-__attribute__((always_inline)) void lane_totals(TOTAL *totals, global const uint4 *query,
+INLINE void lane_totals(TOTAL *totals, global const uint4 *query,
                                                 global const uint4 *base, const uint *rows,
                                                 ulong chunks) {
 #pragma unroll 1
@@ -55,7 +55,7 @@ uint from_lane(uint value, int distance) {
 }
 
 /* Leaves the team's totals with its first lane. */
-__attribute__((always_inline)) void add_lanes(TOTAL *totals, local TOTAL *shared) {
+INLINE void add_lanes(TOTAL *totals, local TOTAL *shared) {
 #if NVIDIA
 #pragma unroll
     for (int i = 0; i < TEAM_ROWS; i++) {

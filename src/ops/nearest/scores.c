@@ -7,12 +7,16 @@
 #include "ops/nearest/search.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 extern const embedded_program clt_scores_tiled_program, clt_scores_mma_program,
-    clt_scores_cpu_program;
+    clt_scores_wgmma_program, clt_scores_cpu_program;
 
 /* Below these, a pass over the base for each query is faster. */
 enum { FEW_QUERIES = 4, FEW_QUERIES_ON_A_CPU = 8 };
+
+/* A work-group of the wgmma variant holds its queries in registers, and wants them filled. */
+enum { WIDEST_FOR_WGMMA = 256, MANY_QUERIES = 128 };
 
 typedef struct {
     const embedded_program *program;
@@ -37,7 +41,7 @@ static method mma_method(const search *s, const piece *p) {
     size_t slabs = divide_up(s->chunks, SLAB_CHUNKS);
     size_t tiles = p->query_count <= TILE ? 1 : p->query_count <= (size_t)2 * TILE ? 2 : 4;
     method m = {&clt_scores_mma_program, .query_step = tiles * TILE, .task_items = WARP,
-                .group = clt_group_size(&s->op, 256)};
+                .group = 128};
     /* A warp goes on long enough to pay for fetching its queries, unless there are few warps. */
     size_t warps = divide_up(p->query_count, m.query_step) * p->blocks;
     m.block_step = max_size(
@@ -45,6 +49,22 @@ static method mma_method(const search *s, const piece *p) {
     m.packed_words = round_up(p->query_count, m.query_step) * slabs * SLAB_CHUNKS * 4;
     snprintf(m.options, sizeof m.options, "-DTILES=%zu -DHELD_SLABS=%zu -DGROUP=%zu", tiles,
              tiles * slabs <= MOST_HELD ? slabs : 0, m.group);
+    return m;
+}
+
+static method wgmma_method(const search *s, const piece *p) {
+    enum { STAGE_ROWS = 128, GROUP_ROWS = 8192, STEP_CHUNKS = 2 };
+    size_t steps = divide_up(s->chunks, STEP_CHUNKS), tiles = steps <= 4 ? 2 : 1;
+    size_t group = getenv("G") ? (size_t)atoi(getenv("G")) : 256;
+    if (getenv("T")) tiles = (size_t)atoi(getenv("T"));
+    method m = {&clt_scores_wgmma_program, .query_step = group / 2 * tiles, .task_items = group, .group = group};
+    /* A work-group goes on long enough to pay for filling its ring, unless there are few of them. */
+    size_t work = divide_up(p->query_count, m.query_step) * p->blocks * p->block_rows;
+    size_t rows = min_size(GROUP_ROWS, work / (8 * (size_t)s->op.info->compute_units) + 1);
+    m.block_step = divide_up(round_up(rows, STAGE_ROWS), p->block_rows);
+    m.packed_words = round_up(p->query_count, m.query_step) * steps * STEP_CHUNKS * 4;
+    snprintf(m.options, sizeof m.options, "-DTILES=%zu -DSTEPS=%zu -DRUN_ROWS=%zu -DGROUP=%zu", tiles,
+             steps, min_size(p->block_rows, STAGE_ROWS), m.group);
     return m;
 }
 
@@ -65,17 +85,24 @@ static method cpu_method(const search *s, const piece *p) {
     return m;
 }
 
-bool clt_uses_scores(const search *s, size_t query_count) {
-    if (s->chunks * CHUNK > WIDEST_SCORED) return false;
+bool clt_choose_scores(search *s, size_t query_count) {
+    operation *op = &s->op;
+    size_t width = s->chunks * CHUNK;
     /* A CPU has an instruction for the SAD of a whole vector, which the plain loop gets. */
-    if (s->op.variant == VARIANT_CPU) return s->squared && query_count >= FEW_QUERIES_ON_A_CPU;
-    return query_count >= FEW_QUERIES;
+    bool scored = width <= WIDEST_SCORED &&
+                  (op->variant == VARIANT_CPU ? s->squared && query_count >= FEW_QUERIES_ON_A_CPU
+                                              : query_count >= FEW_QUERIES);
+    if (op->variant >= VARIANT_MMA && !(scored && s->squared)) clt_set_variant(op, VARIANT_NVIDIA);
+    if (op->variant == VARIANT_WGMMA &&
+        (width > WIDEST_FOR_WGMMA || (!op->forced && (query_count < MANY_QUERIES || !clt_runs_wgmma(op)))))
+        clt_set_variant(op, VARIANT_MMA);
+    return scored;
 }
 
 cleat_array *clt_least_scores(const search *s, const piece *p) {
     const operation *op = &s->op;
     method m = op->variant == VARIANT_CPU   ? cpu_method(s, p)
-               : op->variant == VARIANT_MMA ? mma_method(s, p)
+               : op->variant == VARIANT_WGMMA ? wgmma_method(s, p) : op->variant == VARIANT_MMA ? mma_method(s, p)
                                             : tiled_method(s, p);
     cleat_array *packed = clt_op_scratch(op, CLEAT_U32, 1, m.packed_words);
     LAUNCH_ITEMS(op, clt_op_kernel(op, m.program, "pack_queries", "%s", m.options), m.packed_words,

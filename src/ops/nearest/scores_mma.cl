@@ -5,7 +5,6 @@
  * as it lies, and the queries are packed to match: [tile][slab][half][lane]. There is no local
  * memory and no barrier. Where the queries fit in registers, HELD_SLABS is the number of slabs,
  * else 0. */
-#define WARP 32
 #define STEP_ROWS 32
 #define STRIPS 4 /* of 8 rows, in a step */
 
@@ -21,7 +20,6 @@ uint packed_word(global const uint *queries, uint index, uint query_count, uint 
                       4 * (4 * slab + lane % 4) + 2 * second + part / 2, query_count, chunks, true);
 }
 
-/* The sums are those of two rows for the lane's first query, and then for its second. */
 int4 multiply(int4 sums, uint4 tile, uint2 row) {
     int x = sums.x, y = sums.y, z = sums.z, w = sums.w;
     __asm__("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, "
@@ -31,39 +29,48 @@ int4 multiply(int4 sums, uint4 tile, uint2 row) {
     return (int4)(x, y, z, w);
 }
 
-int2 lower(int2 least, int4 sums, int2 norms) {
-    int4 scores = norms.xyxy - 2 * sums;
-    return min(min(least, scores.even), scores.odd);
-}
-
 /* Past a row's end the queries are zeros, so any chunk will do. */
 uint4 row_chunk(global const uint4 *row, uint slab, uint chunks) {
     return row[min(4 * slab + (uint)get_local_id(0) % 4, chunks - 1)];
 }
 
 #if HELD_SLABS
-__attribute__((always_inline)) void take_step(int2 *least, global const uint4 *row,
-                                              global const int2 *norms, const uint4 *queries,
+/* A lane's share of a step's rows. */
+typedef struct {
+    uint4 chunks[STRIPS][HELD_SLABS];
+    int2 norms[STRIPS];
+} share;
+
+INLINE void fetch_strip(share *s, int strip, global const uint4 *row,
+                                                global const int2 *norms, uint chunks) {
+#pragma unroll
+    for (int slab = 0; slab < HELD_SLABS; slab++)
+        s->chunks[strip][slab] = row_chunk(row + strip * 8 * chunks, slab, chunks);
+    s->norms[strip] = norms[4 * strip];
+}
+
+/* As each strip is used, the one that follows it by a step is asked for. */
+INLINE void take_step(int2 *least, share *s, global const uint4 *next_row,
+                                              global const int2 *next_norms, const uint4 *queries,
                                               uint chunks) {
 #pragma unroll
     for (int strip = 0; strip < STRIPS; strip++) {
         int4 sums[TILES] = {0};
 #pragma unroll
-        for (int slab = 0; slab < HELD_SLABS; slab++) {
-            uint4 chunk = row_chunk(row + strip * 8 * chunks, slab, chunks);
-#pragma unroll
-            for (int i = 0; i < 2 * TILES; i++)
-                sums[i % TILES] = multiply(sums[i % TILES],
-                                           queries[(i % TILES * HELD_SLABS + slab) * 2 + i / TILES],
-                                           i < TILES ? chunk.lo : chunk.hi);
+        for (int i = 0; i < HELD_SLABS * 2 * TILES; i++) {
+            int tile = i % TILES, second = i / TILES % 2, slab = i / TILES / 2;
+            uint4 chunk = s->chunks[strip][slab];
+            sums[tile] = multiply(sums[tile], queries[(tile * HELD_SLABS + slab) * 2 + second],
+                                  second ? chunk.hi : chunk.lo);
         }
 #pragma unroll
         for (int tile = 0; tile < TILES; tile++)
-            least[tile] = lower(least[tile], sums[tile], norms[4 * strip]);
+            least[tile] = lower(least[tile], sums[tile], s->norms[strip]);
+        fetch_strip(s, strip, next_row, next_norms, chunks);
     }
 }
 #else
-__attribute__((always_inline)) void take_step(int2 *least, global const uint4 *row,
+INLINE void take_step(int2 *least, global const uint4 *row,
                                               global const int2 *norms, global const uint4 *queries,
                                               uint chunks) {
     int4 sums[TILES][STRIPS] = {{0}};
@@ -89,19 +96,12 @@ __attribute__((always_inline)) void take_step(int2 *least, global const uint4 *r
 #endif
 
 int least_of_four_lanes(int value) {
-#pragma unroll
-    for (int distance = 1; distance <= 2; distance *= 2) {
-        int other;
-        __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;"
-                         : "=r"(other)
-                         : "r"(value), "r"(distance));
-        value = min(value, other);
-    }
-    return value;
+    value = min(value, from_lane(value, 1));
+    return min(value, from_lane(value, 2));
 }
 
 /* Of four lanes with the same queries, each stores those of one tile. */
-__attribute__((always_inline)) void store_minima(const int2 *least, global int *minima, uint first,
+INLINE void store_minima(const int2 *least, global int *minima, uint first,
                                                  uint query_count, uint blocks) {
     uint lane = get_local_id(0) % WARP, query = first + lane % 4 * 16 + lane / 4;
     int2 own = 0;
@@ -121,23 +121,34 @@ least_scores(global const uint4 *restrict base, global const int2 *restrict norm
     uint2 task = task_at(get_global_id(0) / WARP, query_count, 16 * TILES, block_step);
     uint lane = get_local_id(0) % WARP;
     packed += task.x * TILES * slabs_in(chunks) * 2 * WARP + lane;
+uint end = min(task.y + block_step, blocks);
+    if (task.y >= end) return;
+    base += lane / 4 * chunks, norms += lane % 4;
 #if HELD_SLABS
     uint4 queries[TILES * HELD_SLABS * 2];
 #pragma unroll
     for (int i = 0; i < TILES * HELD_SLABS * 2; i++)
         queries[i] = packed[i * WARP];
-#else
-    global const uint4 *queries = packed;
+    share held;
+#pragma unroll
+    for (int strip = 0; strip < STRIPS; strip++)
+        fetch_strip(&held, strip, base + (ulong)task.y * block_rows * chunks,
+                    norms + task.y * block_rows / 2, chunks);
 #endif
-    for (uint block = task.y; block < min(task.y + block_step, blocks); block++) {
+    for (uint block = task.y; block < end; block++) {
         int2 least[TILES];
 #pragma unroll
         for (int tile = 0; tile < TILES; tile++)
             least[tile] = INT_MAX;
 #pragma unroll 1
-        for (uint row = block * block_rows; row < (block + 1) * block_rows; row += STEP_ROWS)
-            take_step(least, base + (ulong)(row + lane / 4) * chunks, norms + row / 2 + lane % 4,
-                      queries, chunks);
-        store_minima(least, minima + block, task.x * 16 * TILES, query_count, blocks);
+        for (uint row = block * block_rows; row < (block + 1) * block_rows; row += STEP_ROWS) {
+#if HELD_SLABS
+            uint next = min(row + STEP_ROWS, end * block_rows - STEP_ROWS);
+            take_step(least, &held, base + (ulong)next * chunks, norms + next / 2, queries, chunks);
+#else
+            take_step(least, base + (ulong)row * chunks, norms + row / 2, packed, chunks);
+#endif
+        }
+store_minima(least, minima + block, task.x * 16 * TILES, query_count, blocks);
     }
 }

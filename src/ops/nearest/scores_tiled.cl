@@ -32,7 +32,7 @@ int add_chunk(int total, uint4 query, uint4 row) {
 }
 
 /* The work-item's queries lie `groups` apart. */
-__attribute__((always_inline)) void lower(int *least, global const uint4 *rows,
+INLINE void lower(int *least, global const uint4 *rows,
                                           global const int *norms, global const uint4 *queries,
                                           uint chunks, uint groups) {
     int totals[ROWS][QUERIES] = {{0}};

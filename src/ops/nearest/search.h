@@ -50,7 +50,7 @@ void clt_row_norms(const operation *op, const cleat_array *padded, cleat_array *
 
 /* scores.c: the first step for many queries. A score is an int32 that orders one query's rows as
  * their distances do. The result has a row of p->blocks for each query. */
-bool clt_uses_scores(const search *s, size_t query_count);
+bool clt_choose_scores(search *s, size_t query_count); /* or not; also settles the variant */
 cleat_array *clt_least_scores(const search *s, const piece *p);
 
 /* measure.c: the first step for few queries or very wide rows, which gives keys, and the second. */

@@ -44,9 +44,13 @@ void sort(local ulong *slots) {
 void keep_least(local ulong *slots, global const value *values, uint count) {
     for (uint slot = get_local_id(0); slot < SLOTS; slot += GROUP) {
         ulong least = NO_KEY;
-#pragma unroll 8
-        for (uint i = slot; i < count; i += SLOTS)
-            least = min(least, KEY_AT(values, i));
+for (uint first = slot; first < count; first += IN_FLIGHT * SLOTS) {
+#pragma unroll
+    for (uint i = 0; i < IN_FLIGHT; i++) {
+        uint at = first + i * SLOTS < count ? first + i * SLOTS : first;
+        least = min(least, KEY_AT(values, at));
+    }
+}
         slots[slot] = least;
     }
 }
@@ -63,10 +67,10 @@ void collect(local ulong *slots, local uint *taken, global const value *values, 
         ulong keys[IN_FLIGHT];
 #pragma unroll
         for (uint i = 0; i < IN_FLIGHT; i++)
-            keys[i] = first + i * GROUP < count ? KEY_AT(values, first + i * GROUP) : NO_KEY;
+            keys[i] = KEY_AT(values, min(first + i * GROUP, count - 1));
 #pragma unroll
         for (uint i = 0; i < IN_FLIGHT; i++)
-            offer(slots, taken, keys[i], limit);
+            if (first + i * GROUP < count) offer(slots, taken, keys[i], limit);
     }
 }
 

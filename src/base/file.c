@@ -1,6 +1,7 @@
 /* What is the same on every system. The rest of file.h is in posix/ and windows/. */
 #include "base/file.h"
 
+#include "base/os.h"
 #include "base/platform.h"
 #include "base/stream.h"
 
@@ -71,6 +72,13 @@ int clt_check_folder(const char *path, bool may_create) {
     }
     clt_text_free(&ancestor);
     return error;
+}
+
+bool clt_own_cache_folder(const char *chosen, text *to) {
+    if (!chosen) chosen = clt_env("CLEAT_CACHE");
+    if (chosen ? strcmp(chosen, "off") == 0 : !clt_user_cache_folder(to)) return false;
+    clt_print(to, "%s", chosen ? chosen : "/cleat");
+    return true;
 }
 
 static int open_temporary(new_file *file) {

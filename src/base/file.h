@@ -35,6 +35,9 @@ int clt_check_folder(const char *path, bool may_create);
 /* Appends the folder for the user's caches. False if the environment names none. */
 bool clt_user_cache_folder(text *to);
 
+/* Appends cleat's: `chosen`, else $CLEAT_CACHE, else one in the user's. False for "off" or none. */
+bool clt_own_cache_folder(const char *chosen, text *to);
+
 typedef struct {
     const char *path;
     uint64_t size;

@@ -8,7 +8,6 @@
 #include "core/work.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define DEFAULT_CACHE_BYTES (256 * MIB)
 
@@ -71,10 +70,7 @@ void clt_free_handle(handle *h) {
 }
 
 static void choose_cache(cleat_device *device, const cleat_device_desc *desc) {
-    const char *folder = desc->cache_folder ? desc->cache_folder : clt_env("CLEAT_CACHE");
-    if (folder && strcmp(folder, "off") != 0) clt_print(&device->cache_folder, "%s", folder);
-    if (!folder && clt_user_cache_folder(&device->cache_folder))
-        clt_print(&device->cache_folder, "/cleat");
+    clt_own_cache_folder(desc->cache_folder, &device->cache_folder);
     if (device->cache_folder.failed) clt_text_free(&device->cache_folder);
     device->cache_bytes = desc->cache_bytes ? desc->cache_bytes : DEFAULT_CACHE_BYTES;
 }

@@ -79,7 +79,7 @@ static bool is_faster(const cleat_device_info *a, const cleat_device_info *b) {
 }
 
 static bool is_word(const char *selector, const char *word) {
-    return strlen(selector) == strlen(word) && clt_contains_nocase(selector, word);
+    return clt_is_word_nocase(selector, strlen(selector), word);
 }
 
 static bool matches(const char *selector, size_t index, const cleat_device_info *info) {

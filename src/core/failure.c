@@ -54,7 +54,11 @@ failure *clt_driver_failure(int code, const char *where, const char *action, ...
     clt_print(&why, " failed with %s", clt_code_label(code).s);
     if (clt_code_hint(code)) clt_print(&why, ": %s", clt_code_hint(code));
     bool memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
-    failure *f = clt_failure_from(memory ? CLEAT_NO_MEMORY : CLEAT_DRIVER_FAILED, where, &why);
+    return clt_with_code(
+        clt_failure_from(memory ? CLEAT_NO_MEMORY : CLEAT_DRIVER_FAILED, where, &why), code);
+}
+
+failure *clt_with_code(failure *f, int code) {
     if (f->references) f->message.opencl_code = code;
     return f;
 }

@@ -25,6 +25,9 @@ failure *clt_failure_from(cleat_status status, const char *where, text *why);
 /* "<action> failed with CL_...: <hint>". NULL if `code` is CL_SUCCESS. */
 failure *clt_driver_failure(int code, const char *where, const char *action, ...) PRINTF_LIKE(3);
 
+/* Gives a new failure the driver's code, and returns it. */
+failure *clt_with_code(failure *f, int code);
+
 /* These three accept NULL, which stands for success. */
 failure *clt_hold(failure *f);
 void clt_drop(failure *f);

@@ -2,6 +2,7 @@
 #include "core/arguments.h"
 #include "core/array.h"
 #include "core/event.h"
+#include "core/refusal.h"
 #include "core/work.h"
 
 cleat_range cleat_over(const cleat_array *array) {
@@ -30,11 +31,9 @@ static bool geometry_fault(launch *l, const cleat_launch_desc *desc, text *why) 
     geometry *sizes = &l->sizes;
     const group_limits *limits = &l->kernel->limits;
     if (!desc->global.dimensions || desc->global.dimensions > 3 || desc->local.dimensions > 3 ||
-        desc->offset.dimensions > 3) {
-        clt_print(
+        desc->offset.dimensions > 3)
+        return clt_fault(
             why, "a range has 1 to 3 dimensions: make it with cleat_over, or cleat_range1, 2 or 3");
-        return true;
-    }
     sizes->dimensions = max_size(max_size(desc->global.dimensions, desc->local.dimensions),
                                  desc->offset.dimensions);
     sizes->dimensions = max_size(sizes->dimensions, limits->required[2] > 1   ? 3
@@ -46,12 +45,10 @@ static bool geometry_fault(launch *l, const cleat_launch_desc *desc, text *why) 
     size_t items = times(times(sizes->global[0], sizes->global[1]), sizes->global[2]);
     l->is_empty = items == 0;
     if (l->is_empty) return false;
-    if (plus(items, max_size(max_size(l->offset[0], l->offset[1]), l->offset[2])) > SIZE_MAX / 2) {
-        clt_print(
+    if (plus(items, max_size(max_size(l->offset[0], l->offset[1]), l->offset[2])) > SIZE_MAX / 2)
+        return clt_fault(
             why, "global size %s and its offset are past what can be counted: was a size negative?",
             clt_size_label(sizes->global, sizes->dimensions).s);
-        return true;
-    }
     if (!desc->local.dimensions) {
         group_limits promised = *limits;
         promised.kernel_group = l->kernel->promised_group;
@@ -60,9 +57,8 @@ static bool geometry_fault(launch *l, const cleat_launch_desc *desc, text *why) 
     if (clt_group_fault(sizes, limits, why)) return true;
     for (size_t d = 0; desc->round_up && d < 3; d++)
         sizes->global[d] = round_up(sizes->global[d], sizes->local[d]);
-    if (!clt_remainder_fault(sizes, why)) return false;
-    clt_print(why, ". With a guard, `round_up` does the first for you");
-    return true;
+    return clt_remainder_fault(sizes, why) &&
+           clt_fault(why, ". With a guard, `round_up` does the first for you");
 }
 
 static failure *check_geometry(launch *l, const cleat_launch_desc *desc, const char *where) {
@@ -161,38 +157,6 @@ static cleat_status submit_launch(cleat_kernel *kernel, const cleat_launch_desc 
     return status;
 }
 
-/* Refuses work on the device of each array in turn, apart from `done`. Only the first reports it.
- */
-static cleat_status refuse_everywhere(const cleat_message *why, const cleat_arg *args, size_t count,
-                                      const cleat_device *done) {
-    cleat_status status = CLEAT_OK;
-    for (size_t i = 0; i < count; i++) {
-        cleat_device *device =
-            args[i].kind == CLEAT_ARG_ARRAY ? cleat_array_device(args[i].as.array) : NULL;
-        bool seen = !device || device == done;
-        for (size_t j = 0; j < i && !seen; j++)
-            seen = array_on(device, &args[j]) != NULL;
-        if (seen) continue;
-        failure *f = clt_copy_failure(why);
-        if (f->references) f->reported = done || status != CLEAT_OK;
-        clt_lock(&device->lock);
-        cleat_status here =
-            clt_submit(device, &(work){"the call", why->where, args, count, .refusal = f});
-        clt_unlock(&device->lock);
-        if (status == CLEAT_OK) status = here;
-    }
-    if (!done && status == CLEAT_OK) clt_print_message(why, NULL);
-    return status != CLEAT_OK ? status : why->status;
-}
-
-cleat_status cleat_refuse_at(cleat_status status, const char *why, const cleat_arg *args,
-                             size_t count, const char *where) {
-    if (status == CLEAT_OK) status = CLEAT_INVALID;
-    return refuse_everywhere(
-        &(cleat_message){status, 0, why ? why : cleat_status_text(status), where}, args,
-        args ? count : 0, NULL);
-}
-
 cleat_status cleat_launch_with_at(cleat_kernel *kernel, const cleat_launch_desc *given,
                                   const cleat_arg *args, size_t count, const char *where) {
     static const cleat_arg none[1];
@@ -211,7 +175,7 @@ cleat_status cleat_launch_with_at(cleat_kernel *kernel, const cleat_launch_desc 
     cleat_status status = submit_launch(kernel, &desc, &w);
     clt_unlock(&device->lock);
     if (status != CLEAT_OK)
-        refuse_everywhere(
+        clt_refuse_everywhere(
             &(cleat_message){status, 0, "the array was given to a kernel of another device", where},
             args, count, device);
     return status;

@@ -76,9 +76,7 @@ static failure *explain_build(const cleat_program *program, const source *s, cl_
         clt_print(&why, "the options were: %s\n", s->options.data);
     if (!clt_folder_fault(info->platform, &why) && !*log)
         clt_print(&why, "the compiler left no log");
-    failure *f = clt_failure_from(CLEAT_BUILD_FAILED, where, &why);
-    if (f->references) f->message.opencl_code = code;
-    return f;
+    return clt_with_code(clt_failure_from(CLEAT_BUILD_FAILED, where, &why), code);
 }
 
 static failure *compile(cleat_program *program, const source *s, const char *ptx_target,

@@ -214,8 +214,7 @@ static failure *reason_not_to_run(cleat_device *device, const work *w) {
         first->status, w->where,
         "%s has no result to give: %s was not computed. The first cause%s%s: %s", w->action,
         w->args->as.array->origin, *first->where ? ", at " : "", first->where, first->text);
-    if (f->references) f->message.opencl_code = first->opencl_code;
-    return f;
+    return clt_with_code(f, first->opencl_code);
 }
 
 static command *new_command(cleat_device *device, const work *w) {

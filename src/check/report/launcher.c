@@ -64,9 +64,7 @@ static void set_number(const char *variable, size_t value) {
 /* Without a cache that lasts, twins are still shared between the processes of this run. */
 static void set_cache(const char *folder) {
     text cache = {0};
-    const char *chosen = clt_env("CLEAT_CACHE");
-    if (chosen && strcmp(chosen, "off") != 0) clt_print(&cache, "%s/check", chosen);
-    if (!chosen && clt_user_cache_folder(&cache)) clt_print(&cache, "/cleat/check");
+    if (clt_own_cache_folder(NULL, &cache)) clt_print(&cache, "/check");
     char *lasting =
         cache.length && !clt_make_folders(cache.data) ? clt_real_path(cache.data) : NULL;
     clt_truncate(&cache, 0);

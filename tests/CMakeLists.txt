@@ -15,6 +15,8 @@ foreach(source IN LISTS sources)
   cleat_test(${name} COMMAND ${name})
 endforeach()
 
+target_sources(json_test PRIVATE ../src/cli/json.c)
+
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS injector.c)
 file(READ injector.c injector)
 string(REGEX MATCHALL "[( ](cl[A-Z][A-Za-z]+|[a-z]+alloc)," wrapped "${injector}")
@@ -45,6 +47,9 @@ if(CLEAT_CLI)
     cleat_test(${name} COMMAND ${CMAKE_COMMAND} -E env CLEAT=$<TARGET_FILE:cleat_cli>
                BUILD=${PROJECT_BINARY_DIR} SANITIZED=${CLEAT_SANITIZE}
                ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+    if(name MATCHES "^check_") # the longest, so they start first and no core idles at the end
+      set_tests_properties(${name} PROPERTIES COST 100)
+    endif()
   endforeach()
 
   # Unoptimised, so that each statement keeps its own line.

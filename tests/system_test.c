@@ -64,7 +64,8 @@ static void a_file_is_replaced_only_when_whole(void) {
     EXPECT(clt_remove_file(file.temporary.data) == 0); /* as an interrupt does */
     EXPECT(clt_commit_file(&file) != 0 && holds_string(path, "old\r\n\x1a"));
     EXPECT(write_string(path, "new\n") == 0 && holds_string(path, "new\n"));
-    EXPECT(clt_remove_file(path) == 0 && clt_remove_file(path) == ENOENT);
+    EXPECT(clt_remove_file(path) == 0);
+    EXPECT(clt_remove_file(path) == ENOENT);
     EXPECT(write_string(FOLDER, "a folder") == EISDIR);
 }
 

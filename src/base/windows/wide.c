@@ -71,9 +71,9 @@ int clt_last_errno(void) {
     case ERROR_BAD_NET_NAME: return ENOENT;
     case ERROR_FILE_EXISTS:
     case ERROR_ALREADY_EXISTS: return EEXIST;
-    case ERROR_ACCESS_DENIED: return EACCES;
+    case ERROR_ACCESS_DENIED:
     case ERROR_SHARING_VIOLATION:
-    case ERROR_LOCK_VIOLATION: return EBUSY;
+    case ERROR_LOCK_VIOLATION: return EACCES;
     case ERROR_WRITE_PROTECT: return EROFS;
     case ERROR_DISK_FULL:
     case ERROR_HANDLE_DISK_FULL: return ENOSPC;

@@ -15,6 +15,11 @@ if grep -nE '^# *include <.*\.h>' "${files[@]}" | grep -vE "<($iso|$libraries)\.
     exit 1
 fi
 
+if grep -nE '\b(fopen|freopen|remove|rename|tmpfile|getenv)\(' "${files[@]}"; then
+    echo "On Windows these do not take UTF-8: go through src/base." >&2
+    exit 1
+fi
+
 # With no feature macro, the standard's headers declare only the standard's functions.
 printf '%s\n' "${files[@]}" | grep '\.c$' |
     xargs clang-16 -fsyntax-only -std=c11 -pedantic-errors -Werror -Wvla -Wgnu -Iinclude -Isrc \

@@ -23,6 +23,11 @@ cleat_status clt_report(cleat_device *device, failure *f) {
     return f->message.status;
 }
 
+void clt_note(const cleat_device *device, failure *note) {
+    if (note->references) device->handler(&note->message, device->user);
+    clt_drop(note);
+}
+
 cleat_status clt_raise(cleat_device *device, failure *f) {
     cleat_status status = clt_report(device, f);
     clt_drop(f);
@@ -195,6 +200,7 @@ cleat_status cleat_close(cleat_device *device) {
     clt_drop(device->failure);
     clt_drop(device->last_error);
     clt_text_free(&device->cache_folder);
+    free(device->tuning);
     clt_mutex_destroy(&device->lock);
     free(device);
     return status;

@@ -50,6 +50,7 @@ struct cleat_device {
     text cache_folder; /* empty if the cache is off */
     uint64_t cache_bytes;
     cleat_program *shared_programs;
+    struct tuning *tuning; /* one allocation, which the operations make at first need */
 };
 
 /* A zeroed handle of `size` bytes that has the device's failure, if any. NULL, with a report, if
@@ -67,6 +68,9 @@ cleat_status clt_report(cleat_device *device, failure *f);
 
 /* The same, and then drops `f`. */
 cleat_status clt_raise(cleat_device *device, failure *f);
+
+/* Tells the handler of something that is no failure, and drops it. */
+void clt_note(const cleat_device *device, failure *note);
 
 static inline lane clt_lane(const cleat_device *device, lane wanted) {
     return device->one_queue ? LANE_COMPUTE : wanted;

@@ -16,6 +16,7 @@ set(CPACK_DEBIAN_CLEAT_PACKAGE_NAME cleat)
 set(CPACK_DEBIAN_CLEAT_DESCRIPTION
   "A C library, tuned operations, a command line, and a checker that finds the\nmistakes in existing OpenCL programs.")
 set(CPACK_DEBIAN_MPI_PACKAGE_NAME cleat-mpi)
+set(CPACK_DEBIAN_MPI_PACKAGE_RECOMMENDS "mpi-default-bin, ${CPACK_DEBIAN_PACKAGE_RECOMMENDS}")
 set(CPACK_DEBIAN_MPI_DESCRIPTION "The command that spreads cleat's operations over MPI processes.")
 
 # The rewriter runs clang, which no scan of its libraries would show.

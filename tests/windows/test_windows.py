@@ -142,6 +142,13 @@ class Programs(CliTest):
         lines = self.cleat("devices", "--json").stdout.splitlines()
         self.assertEqual([d["default"] for d in map(json.loads, lines)].count(True), 1)
 
+    def test_nearest(self):
+        base = self.random.integers(0, 256, (500, 32), dtype=np.uint8)
+        self.save("base.npy", base)
+        found = self.result("nearest", "base.npy", "base.npy[0:9]", "-k", "3", "--verify")
+        distances = ((base[:9, None].astype(int) - base) ** 2).sum(axis=2)
+        np.testing.assert_array_equal(found, distances.argsort(kind="stable")[:, :3])
+
     def test_check_says_that_it_is_missing(self):
         self.refused(["check", "--", "program.exe"], "only on Linux")
         self.assertIn("only on Linux", self.cleat("check", "--help").stdout)

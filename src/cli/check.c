@@ -158,11 +158,18 @@ static int conclude(const settings *s, const results *r, ending end) {
     return end.status ? end.status : fails ? EXIT_FAILED : EXIT_DONE;
 }
 
+/* The lines of `cleat run` that made a buffer or a launch are of no use to its user. */
+static bool is_cleat_run(char **program) {
+    return strcmp(program[0] + clt_folder_length(program[0]), "cleat") == 0 && program[1] &&
+           strcmp(program[1], run_command.name) == 0;
+}
+
 static int check(const settings *s, char **program) {
     if (!write_report(s->json, write_json, NULL) || !write_report(s->sarif, write_sarif, NULL))
         return EXIT_FAILED;
     const char *terminal = clt_env("TERM");
     collector c = {.suppressions = s->suppressions,
+                   .hides_host = is_cleat_run(program),
                    .in_colour = isatty(STDERR_FILENO) && !clt_env("NO_COLOR") &&
                                 !(terminal && strcmp(terminal, "dumb") == 0)};
     open_collector(&c);

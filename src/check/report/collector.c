@@ -83,6 +83,7 @@ static json_t *host_of(const json_t *stack) {
 }
 
 static void add_places(collector *c, const record *r, json_t *finding) {
+    if (c->hides_host) return;
     json_t *stack = stack_of(c, r->process, number_of(r, FIELD_SITE)), *host = host_of(stack),
            *related = json_array();
     for (const char *at = r->begin; at < r->end; at = next_field(at)) {
@@ -313,8 +314,9 @@ static void conclude(collector *c, json_t *group) {
                             json_sprintf("%lld %s", count, string_in(finding, "message")));
     show(c, group);
     if (shown && count > shown) {
-        fprintf(stderr, "cleat: the %s at ", string_in(finding, "rule"));
-        print_place(json_object_get(finding, "host"), stderr);
+        const json_t *host = json_object_get(finding, "host");
+        fprintf(stderr, "cleat: the %s %s", string_in(finding, "rule"), host ? "at " : "above");
+        if (host) print_place(host, stderr);
         fprintf(stderr, " happened %lld times in all\n", count);
     }
     json_array_append(c->results.findings, finding);

@@ -8,6 +8,7 @@ typedef struct {
     const char *folder;
     const json_t *suppressions;
     bool in_colour;
+    bool hides_host; /* the program has no host code of the user's */
 
     size_t log_position;
     module *modules;

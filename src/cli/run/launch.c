@@ -1,0 +1,244 @@
+/* Each launch starts from the same inputs, and they differ in how out: buffers start. The one with
+ * zeros gives the results. One with ones then shows what the kernel does not write. Under the
+ * checker, one with nothing goes before both, so that a read of such a buffer is found at its line.
+ * A kernel that prints gets only the first of these. */
+#include "cli/run/trial.h"
+
+#include "base/sizes.h"
+#include "cli/command.h"
+#include "cli/run/compare.h"
+#include "cli/run/form.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { USUAL_REPEATS = 5 };
+
+typedef struct {
+    element_form form;
+    table staged; /* as it goes to the device; the values may be the input's own */
+    cleat_array *array;
+    bool is_writable, is_out;
+} buffer;
+
+typedef struct {
+    trial *trial;
+    const experiment *experiment;
+    buffer buffers[MOST_ARGUMENTS]; /* by binding */
+    cleat_arg args[MOST_ARGUMENTS]; /* these two by parameter */
+    text packed[MOST_ARGUMENTS];
+    bool has_outs, has_run;
+} launch;
+
+static const binding *binding_at(const launch *l, size_t source) {
+    return &l->experiment->request.bindings[source];
+}
+
+/* Converts to the parameter's type, and pads each element. */
+static bool stage(const table *from, buffer *b, const char *name) {
+    size_t count = layout_count(&from->layout), size = cleat_type_size(b->form.type);
+    size_t step = b->form.lanes == b->form.stride ? count : b->form.lanes;
+    b->staged.layout = vector_layout(b->form.type, count / b->form.lanes * b->form.stride);
+    if (from->layout.type == b->form.type && b->form.lanes == b->form.stride) {
+        b->staged.values = from->values;
+        return true;
+    }
+    if (!allocate_table(&b->staged, name)) return false;
+    memset(b->staged.values, 0, layout_bytes(&b->staged.layout));
+    bool rounded = false;
+    for (size_t i = 0; i < count; i += step) {
+        const char *values = (const char *)from->values + i * cleat_type_size(from->layout.type);
+        char *to = (char *)b->staged.values + i / b->form.lanes * b->form.stride * size;
+        size_t fitted = convert_values(from->layout.type, values, b->form.type, to, step, &rounded);
+        if (fitted < step)
+            return fail("%s is %s, which the %s of the other kernel cannot hold",
+                        element_label(name, &from->layout, i + fitted).s,
+                        value_label(from, i + fitted).s, clt_opencl_type_name(b->form.type));
+    }
+    return true;
+}
+
+static bool make_buffer(launch *l, size_t source, const cleat_parameter *p) {
+    const binding *given = binding_at(l, source);
+    const table *values = &l->experiment->inputs[source];
+    buffer *b = &l->buffers[source];
+    b->form = form_of(p, p->element ? given->type : values->layout.type);
+    b->is_out = given->value.kind == VALUE_OUT;
+    l->has_outs |= b->is_out;
+    size_t count = layout_count(&values->layout), size = cleat_type_size(b->form.type);
+    if (count % b->form.lanes || (p->size > size && p->size % size))
+        return fail("%s=%s: %zu %s values do not make whole elements of %s, which has %zu bytes",
+                    given->name.s, given->value.spec, count, cleat_type_name(b->form.type),
+                    p->type_name, p->size);
+    if (!stage(values, b, given->name.s)) return false;
+    b->array = cleat_empty_at(l->trial->device, b->form.type,
+                              cleat_vector(layout_count(&b->staged.layout)), NULL);
+    return true;
+}
+
+static bool make_argument(launch *l, size_t index) {
+    const cleat_parameter *p = &l->trial->parameters[index];
+    size_t source = l->trial->sources[index];
+    const binding *given = binding_at(l, source);
+    if (p->kind == CLEAT_LOCAL_POINTER) {
+        l->args[index] = cleat_local(layout_count(&given->value.shape));
+    } else if (is_buffer(p)) {
+        buffer *b = &l->buffers[source];
+        if (!b->array && !make_buffer(l, source, p)) return false;
+        b->is_writable |= !p->is_const;
+        l->args[index] = cleat_any_type(b->is_out && !p->is_const ? cleat_out(b->array)
+                                                                  : cleat_array_arg(b->array));
+    } else {
+        text *bytes = &l->packed[index], why = {0}; /* matching has shown that there is none */
+        pack_value(&given->value, p, chosen_type(&l->experiment->request, given, p), bytes, &why);
+        clt_text_free(&why);
+        l->args[index] = cleat_bytes(bytes->data, bytes->length);
+    }
+    return true;
+}
+
+static bool write_table(cleat_array *array, const table *t) {
+    return cleat_write_at(array, t->layout.type, t->values, layout_count(&t->layout), NULL) ==
+           CLEAT_OK;
+}
+
+static bool write_ones(const buffer *b) {
+    table ones = {b->staged.layout, NULL};
+    if (!allocate_table(&ones, "the second launch")) return false;
+    size_t size = cleat_type_size(b->form.type), bytes = layout_bytes(&ones.layout);
+    uint64_t one;
+    clt_store_exact(b->form.type, &one, (number){NUMBER_UINT, .u = 1});
+    for (size_t at = 0; at < bytes; at += size)
+        memcpy((char *)ones.values + at, &one, size);
+    bool written = write_table(b->array, &ones);
+    free(ones.values);
+    return written;
+}
+
+typedef enum { WITH_NOTHING, WITH_ZEROS, WITH_ONES } launch_kind;
+
+static bool upload(const launch *l, launch_kind kind) {
+    for (const buffer *b = l->buffers; b < l->buffers + MOST_ARGUMENTS; b++) {
+        if (!b->array || (l->has_run && !b->is_writable) || (b->is_out && kind == WITH_NOTHING))
+            continue;
+        if (!(b->is_out && kind == WITH_ONES ? write_ones(b) : write_table(b->array, &b->staged)))
+            return false;
+    }
+    return true;
+}
+
+static bool launch_once(launch *l, launch_kind kind, double *seconds) {
+    const trial *t = l->trial;
+    const run_request *r = &l->experiment->request;
+    cleat_event *event = NULL;
+    cleat_launch_desc desc = {sizeof desc, t->choice->global, t->choice->local,
+                              .event = r->time ? &event : NULL, .round_up = r->round_up};
+    bool done = upload(l, kind) &&
+                cleat_launch_with_at(t->kernel, &desc, l->args, t->signature.parameter_count,
+                                     NULL) == CLEAT_OK &&
+                cleat_finish(t->device) == CLEAT_OK &&
+                (!r->time || cleat_seconds_at(event, event, seconds, NULL) == CLEAT_OK);
+    l->has_run = true;
+    cleat_event_free(event);
+    fflush(stdout); /* what the kernel printed comes before what is said of it */
+    return done;
+}
+
+/* In the input's shape, without padding. Free the values whether or not this succeeds. */
+static bool download(const launch *l, size_t source, table *to, bool *is_changed) {
+    const buffer *b = &l->buffers[source];
+    size_t count = layout_count(&b->staged.layout), size = cleat_type_size(b->form.type);
+    to->layout = b->staged.layout;
+    if (!allocate_table(to, binding_at(l, source)->name.s) ||
+        cleat_download_at(b->array, b->form.type, to->values, count, NULL) != CLEAT_OK)
+        return false;
+    *is_changed = memcmp(to->values, b->staged.values, count * size) != 0;
+    for (size_t i = 0; b->form.lanes != b->form.stride && i < count / b->form.stride; i++)
+        memmove((char *)to->values + i * b->form.lanes * size,
+                (char *)to->values + i * b->form.stride * size, b->form.lanes * size);
+    to->layout = l->experiment->inputs[source].layout;
+    to->layout.type = b->form.type;
+    return true;
+}
+
+static bool keep_results(const launch *l) {
+    for (size_t i = 0; i < MOST_ARGUMENTS; i++) {
+        const buffer *b = &l->buffers[i];
+        const binding *given = binding_at(l, i);
+        table *result = &l->trial->results[i];
+        bool is_named = given->output || given->expected, is_changed;
+        if (!b->array || !(is_named || (b->is_writable && !given->is_ignored))) continue;
+        if (!download(l, i, result, &is_changed)) return false;
+        if (b->is_out || is_named || is_changed) continue;
+        free(result->values);
+        result->values = NULL;
+    }
+    return true;
+}
+
+static bool look_for_gaps(launch *l) {
+    const trial *t = l->trial;
+    bool good = launch_once(l, WITH_ONES, &(double){0});
+    for (size_t i = 0; good && i < MOST_ARGUMENTS; i++) {
+        if (!l->buffers[i].is_out || !t->results[i].values) continue;
+        table again = {.values = NULL};
+        if ((good = download(l, i, &again, &(bool){false})))
+            report_gaps(binding_at(l, i)->name.s, clt_string(&t->title), &t->results[i], &again,
+                        l->experiment->request.tolerance);
+        free(again.values);
+    }
+    return good;
+}
+
+static int by_value(const void *a, const void *b) {
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static bool report_time(launch *l, size_t repeats, double first) {
+    const trial *t = l->trial;
+    double *seconds = calloc(max_size(repeats, 1), sizeof *seconds);
+    if (!seconds) return fail("there is no room for the times of %zu launches", repeats);
+    const char *slowed = is_being_checked() ? ", slowed by the checker" : "";
+    bool good = true;
+    for (size_t i = 0; good && i < repeats; i++)
+        good = launch_once(l, WITH_ZEROS, &seconds[i]);
+    qsort(seconds, repeats, sizeof *seconds, by_value);
+    if (good && repeats)
+        note("%s: %.3f ms on %s, the median of %zu launch%s%s", clt_string(&t->title),
+             seconds[repeats / 2] * 1e3, cleat_info(t->device)->name, repeats,
+             repeats == 1 ? "" : "es", slowed);
+    else if (good)
+        note("%s: %.3f ms on %s, for its one launch%s", clt_string(&t->title), first * 1e3,
+             cleat_info(t->device)->name, slowed);
+    free(seconds);
+    return good;
+}
+
+static bool launch_all(launch *l) {
+    const run_request *r = &l->experiment->request;
+    for (size_t i = 0; i < l->trial->signature.parameter_count; i++)
+        if (!make_argument(l, i)) return false;
+    bool prints = l->trial->prints, starts_bare = l->has_outs && is_being_checked();
+    size_t repeats = r->repeat ? r->repeat : prints ? 0 : USUAL_REPEATS;
+    double seconds = 0;
+    if (starts_bare && !launch_once(l, WITH_NOTHING, &seconds)) return false;
+    if (!(starts_bare && prints) && !launch_once(l, WITH_ZEROS, &seconds)) return false;
+    return keep_results(l) && (!l->has_outs || prints || look_for_gaps(l)) &&
+           (!r->time || report_time(l, repeats, seconds));
+}
+
+bool run_trial(trial *t, const experiment *e) {
+    launch *l = calloc(1, sizeof *l);
+    if (!l) return fail("out of memory");
+    if (cleat_info(t->device)->kind == CLEAT_CPU) advise_check_on_crash();
+    l->trial = t, l->experiment = e;
+    bool done = launch_all(l);
+    for (size_t i = 0; i < MOST_ARGUMENTS; i++) {
+        cleat_array_free(l->buffers[i].array);
+        if (l->buffers[i].staged.values != e->inputs[i].values) free(l->buffers[i].staged.values);
+        clt_text_free(&l->packed[i]);
+    }
+    free(l);
+    return done;
+}

@@ -1,0 +1,290 @@
+#include "cli/run/request.h"
+
+#include "cli/command.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    OPERAND = 1, /* as getopt gives it */
+    KERNEL = 256,
+    GLOBAL,
+    LOCAL,
+    OPTIONS,
+    AGAINST,
+    AGAINST_KERNEL,
+    AGAINST_GLOBAL,
+    AGAINST_LOCAL,
+    AGAINST_OPTIONS,
+    ROUND_UP,
+    EXPECT,
+    TYPE,
+    IGNORE,
+    DEVICE,
+    TOLERANCE,
+    ABSOLUTE,
+    DIFF_IMAGE,
+    SEED,
+    DECIMAL,
+    TIME,
+    REPEAT,
+    CHECK,
+    VERIFY
+};
+
+static const struct option known[] = {{"help", no_argument, NULL, 'h'},
+                                      {"output", required_argument, NULL, 'o'},
+                                      {"kernel", required_argument, NULL, KERNEL},
+                                      {"global", required_argument, NULL, GLOBAL},
+                                      {"local", required_argument, NULL, LOCAL},
+                                      {"options", required_argument, NULL, OPTIONS},
+                                      {"against", required_argument, NULL, AGAINST},
+                                      {"against-kernel", required_argument, NULL, AGAINST_KERNEL},
+                                      {"against-global", required_argument, NULL, AGAINST_GLOBAL},
+                                      {"against-local", required_argument, NULL, AGAINST_LOCAL},
+                                      {"against-options", required_argument, NULL, AGAINST_OPTIONS},
+                                      {"round-up", no_argument, NULL, ROUND_UP},
+                                      {"expect", required_argument, NULL, EXPECT},
+                                      {"type", required_argument, NULL, TYPE},
+                                      {"ignore", required_argument, NULL, IGNORE},
+                                      {"device", required_argument, NULL, DEVICE},
+                                      {"tolerance", required_argument, NULL, TOLERANCE},
+                                      {"absolute-tolerance", required_argument, NULL, ABSOLUTE},
+                                      {"diff-image", required_argument, NULL, DIFF_IMAGE},
+                                      {"seed", required_argument, NULL, SEED},
+                                      {"decimal", required_argument, NULL, DECIMAL},
+                                      {"time", no_argument, NULL, TIME},
+                                      {"repeat", required_argument, NULL, REPEAT},
+                                      {"check", no_argument, NULL, CHECK},
+                                      {"verify", no_argument, NULL, VERIFY},
+                                      {0}};
+
+size_t find_binding(const run_request *r, const char *name) {
+    size_t i = 0;
+    while (i < r->binding_count && strcmp(r->bindings[i].name.s, name) != 0)
+        i++;
+    return i;
+}
+
+bool compares(const run_request *r) {
+    bool expects = r->unnamed.expected;
+    for (size_t i = 0; i < r->binding_count; i++)
+        expects |= r->bindings[i].expected != NULL;
+    return expects || r->kernel_count > 1 || r->on_all_devices;
+}
+
+/* Adds it if it is new. NULL, with a reason, if it cannot. */
+static binding *binding_named(run_request *r, const char *name, size_t length, text *why) {
+    label copy = {""};
+    bool is_too_long = length >= sizeof copy.s;
+    memcpy(copy.s, name, is_too_long ? 0 : length);
+    size_t i = find_binding(r, copy.s);
+    if (is_too_long || i == MOST_ARGUMENTS) {
+        clt_print(why, "there is room for %d names of up to %zu letters", MOST_ARGUMENTS,
+                  sizeof copy.s - 1);
+        return NULL;
+    }
+    if (i == r->binding_count) r->bindings[r->binding_count++] = (binding){copy, .owner = i};
+    return &r->bindings[i];
+}
+
+/* Takes "NAME=" from the front. Without that, it gives `unnamed`. */
+static binding *take_name(run_request *r, const char **at, text *why) {
+    const char *name = *at;
+    size_t length = identifier_length(name);
+    if (!length || name[length] != '=') return &r->unnamed;
+    *at += length + 1;
+    return binding_named(r, name, length, why);
+}
+
+static bool set_file(const char **file, const char *path, text *why) {
+    if (*file) return !clt_fault(why, "%s is already given for that", *file);
+    return *(*file = path) || !clt_fault(why, "the file's name is empty");
+}
+
+static bool take_operand(run_request *r, const char *operand, text *why) {
+    binding *b = take_name(r, &operand, why);
+    if (!b) return false;
+    if (b == &r->unnamed && r->kernels[0].path)
+        return !clt_fault(why, "arguments go by name, as in n=3 or a=data.csv; the kernel is in %s",
+                          r->kernels[0].path);
+    if (b == &r->unnamed) return set_file(&r->kernels[0].path, operand, why);
+    if (b->value.kind) return !clt_fault(why, "`%s` is already %s", b->name.s, b->value.spec);
+    if (!parse_value(operand, &b->value, why)) return false;
+    return b->value.kind != VALUE_OUT || !b->value.rest || set_file(&b->output, b->value.rest, why);
+}
+
+static bool set_named_option(run_request *r, int which, const char *value, text *why) {
+    binding *b =
+        which == IGNORE ? binding_named(r, value, strlen(value), why) : take_name(r, &value, why);
+    if (!b) return false;
+    if (which == IGNORE) return b->is_ignored = true;
+    if (which != TYPE) return set_file(which == EXPECT ? &b->expected : &b->output, value, why);
+    return (b->type = clt_type_named(value)) != CLEAT_NO_TYPE ||
+           !clt_fault(why, "give int8 to int64, uint8 to uint64, float16, float32 or float64");
+}
+
+static bool set_range(cleat_range *range, const char *spec, text *why) {
+    layout l = {CLEAT_NO_TYPE, 0, {1, 1, 1}};
+    if (!parse_sizes(spec, &l) || l.rank > 3 || !layout_count(&l))
+        return !clt_fault(why, "give X, XxY or XxYxZ, each above 0, as in 16x16");
+    *range = (cleat_range){l.rank, l.sizes[0], l.sizes[1], l.sizes[2]};
+    return true;
+}
+
+static bool add_define(kernel_choice *k, const char *define, text *why) {
+    int length = (int)strcspn(define, "=");
+    if (!identifier_length(define) || strpbrk(define, "\r\n"))
+        return !clt_fault(why, "give NAME or NAME=VALUE, on one line");
+    if (strpbrk(define, " \t\"'\\("))
+        clt_print(&k->defines, "#define %.*s %s\n", length, define,
+                  define[length] ? define + length + 1 : "1");
+    else
+        clt_print(&k->options, "-D%s ", define);
+    return true;
+}
+
+static bool set_kernel_option(kernel_choice *k, int which, const char *value, text *why) {
+    switch (which) {
+    case KERNEL: return *(k->name = value) || !clt_fault(why, "the name is empty");
+    case GLOBAL: return set_range(&k->global, value, why);
+    case LOCAL: return set_range(&k->local, value, why);
+    default: clt_print(&k->options, "%s ", value); return true;
+    }
+}
+
+static bool set_tolerance(double *to, const char *spec, text *why) {
+    number n;
+    return (parse_one_number(spec, &n) && (*to = clt_as_double(n)) >= 0 && isfinite(*to)) ||
+           !clt_fault(why, "give a number from 0 up, as in 1e-3");
+}
+
+static bool set_count(size_t *to, const char *spec, size_t least, text *why) {
+    return (clt_parse_count(&spec, to) && !*spec && *to >= least) ||
+           !clt_fault(why, "give a whole number from %zu up", least);
+}
+
+static bool set_option(run_request *r, int which, const char *value, text *why) {
+    if (which >= KERNEL && which <= OPTIONS)
+        return set_kernel_option(&r->kernels[0], which, value, why);
+    if (which >= AGAINST && which <= AGAINST_OPTIONS) r->kernel_count = 2;
+    switch (which) {
+    case OPERAND: return take_operand(r, value, why);
+    case 'h': return r->wants_help = true;
+    case 'D': return add_define(&r->kernels[0], value, why);
+    case 'I':
+        if (r->folder_count == MOST_FOLDERS) return !clt_fault(why, "there are too many folders");
+        return *(r->folders[r->folder_count++] = value) || !clt_fault(why, "the name is empty");
+    case 'o':
+    case EXPECT:
+    case TYPE:
+    case IGNORE: return set_named_option(r, which, value, why);
+    case AGAINST: return set_file(&r->kernels[1].path, value, why);
+    case DIFF_IMAGE:
+        return clt_ends_with_nocase(r->picture = value, ".png") ||
+               !clt_fault(why, "it is drawn as a PNG, so end the name in .png");
+    case DEVICE:
+        r->on_all_devices = strcmp(value, "all") == 0;
+        return *(r->device = value) ||
+               !clt_fault(why, "give an index, cpu, gpu, part of a name, or all");
+    case TOLERANCE: return set_tolerance(&r->tolerance.relative, value, why);
+    case ABSOLUTE: return set_tolerance(&r->tolerance.absolute, value, why);
+    case SEED: return set_count(&r->seed, value, 0, why);
+    case REPEAT: return r->time = set_count(&r->repeat, value, 1, why);
+    case DECIMAL:
+        if (strcmp(value, "point") == 0 || strcmp(value, ".") == 0) r->decimal = '.';
+        if (strcmp(value, "comma") == 0 || strcmp(value, ",") == 0) r->decimal = ',';
+        return r->decimal || !clt_fault(why, "give point or comma");
+    case ROUND_UP: return r->round_up = true;
+    case TIME: return r->time = true;
+    case CHECK: return r->check = true;
+    case VERIFY:
+        return !clt_fault(why, "only you know what this kernel should give: name a plain kernel "
+                               "with --against, or a file with --expect");
+    default: return set_kernel_option(&r->kernels[1], which - AGAINST_KERNEL + KERNEL, value, why);
+    }
+}
+
+/* The reason starts with what was typed. */
+static bool take_word(run_request *r, int which, const char *value, text *why) {
+    const struct option *o = known;
+    while (o->name && o->val != which)
+        o++;
+    if (which >= KERNEL)
+        clt_print(why, "--%s%s", o->name, o->has_arg ? " " : "");
+    else if (which != OPERAND)
+        clt_print(why, "-%c ", which);
+    clt_append_printable(why, value, strlen(value));
+    clt_print(why, ": ");
+    if (!set_option(r, which, value, why)) return false;
+    clt_truncate(why, 0);
+    return true;
+}
+
+/* What is said of a `same:` argument holds for the buffer that it shares. */
+static bool find_owner(run_request *r, binding *b, text *why) {
+    b->owner = find_binding(r, b->value.rest);
+    binding *owner = &r->bindings[b->owner];
+    value_kind kind = b->owner < r->binding_count ? owner->value.kind : VALUE_NONE;
+    if (kind == VALUE_NONE || kind == VALUE_SAME || kind == VALUE_LOCAL)
+        return !clt_fault(why, "%s=%s: no argument of that name has a buffer of its own", b->name.s,
+                          b->value.spec);
+    owner->is_ignored |= b->is_ignored;
+    if (b->type) owner->type = b->type;
+    if ((b->output && owner->output) || (b->expected && owner->expected))
+        return !clt_fault(why, "`%s` and `%s` are one buffer, so give its file once", b->name.s,
+                          owner->name.s);
+    if (b->output) owner->output = b->output;
+    if (b->expected) owner->expected = b->expected;
+    b->output = b->expected = NULL;
+    return true;
+}
+
+/* The second kernel is built and launched as the first, except where it has options of its own. */
+static void inherit(kernel_choice *second, const kernel_choice *first) {
+    if (!second->path) second->path = first->path;
+    if (!second->options.length) {
+        clt_print(&second->options, "%s", clt_string(&first->options));
+        clt_print(&second->defines, "%s", clt_string(&first->defines));
+    }
+    if (second->global.dimensions) return;
+    second->global = first->global;
+    if (!second->local.dimensions) second->local = first->local;
+}
+
+static bool complete(run_request *r, text *why) {
+    if (!r->kernels[0].path) return !clt_fault(why, "there is no kernel file to run");
+    inherit(&r->kernels[1], &r->kernels[0]);
+    for (binding *b = r->bindings; b < r->bindings + r->binding_count; b++)
+        if (b->value.kind == VALUE_SAME && !find_owner(r, b, why)) return false;
+    return !r->picture || compares(r) ||
+           !clt_fault(why, "--diff-image draws a comparison: add --against, --expect or --device "
+                           "all");
+}
+
+bool parse_request(run_request *r, int argc, char **argv, text *why) {
+    memset(r, 0, sizeof *r);
+    r->kernel_count = 1;
+    r->tolerance = (tolerance){-1, -1};
+    optind = 0; /* starts getopt anew; the leading - keeps it from reordering argv */
+    for (int found; (found = getopt_long(argc, argv, "-:ho:D:I:", known, NULL)) != -1;) {
+        if (found == ':') return !clt_fault(why, "%s needs a value", argv[optind - 1]);
+        if (found == '?' && optopt > 0 && optopt < KERNEL && optopt != 'h')
+            return !clt_fault(
+                why, "`cleat run` has no option -%c; the compiler's go after --options", optopt);
+        if (found == '?') return !clt_fault(why, "`cleat run` has no option %s", argv[optind - 1]);
+        if (!take_word(r, found, optarg ? optarg : "", why)) return false;
+        if (r->wants_help) return true;
+    }
+    for (int i = optind; i < argc; i++)
+        if (!take_word(r, OPERAND, argv[i], why)) return false;
+    return complete(r, why);
+}
+
+void free_request(run_request *r) {
+    for (size_t i = 0; i < 2; i++) {
+        clt_text_free(&r->kernels[i].options);
+        clt_text_free(&r->kernels[i].defines);
+    }
+}

@@ -1,0 +1,56 @@
+/* What the command line of `cleat run` asks for. Parsing it opens no file and prints nothing. */
+#ifndef CLEAT_CLI_RUN_REQUEST_H
+#define CLEAT_CLI_RUN_REQUEST_H
+
+#include "cli/run/value.h"
+
+enum { MOST_ARGUMENTS = 128, MOST_FOLDERS = 64 };
+
+/* One NAME=VALUE, and what the options say of that name. */
+typedef struct {
+    label name;
+    given_value value; /* VALUE_NONE if only an option has the name */
+    size_t owner;      /* its own index, or for `same:` that of the argument with the buffer */
+    const char *output, *expected;
+    cleat_type type;
+    bool is_ignored;
+} binding;
+
+typedef struct {
+    const char *path, *name;
+    text options;
+    text defines; /* as #define lines, the -D options that drivers would cut at a blank */
+    cleat_range global, local;
+} kernel_choice;
+
+/* Negative for the default. */
+typedef struct {
+    double relative, absolute;
+} tolerance;
+
+/* The strings point into argv. */
+typedef struct {
+    kernel_choice kernels[2]; /* the second is --against's */
+    size_t kernel_count;
+    const char *folders[MOST_FOLDERS];
+    size_t folder_count;
+    binding bindings[MOST_ARGUMENTS];
+    size_t binding_count;
+    binding unnamed; /* what -o, --expect and --type say without a name */
+    const char *device, *picture;
+    tolerance tolerance;
+    size_t seed, repeat;
+    char decimal;
+    bool on_all_devices, round_up, time, check, wants_help;
+} run_request;
+
+/* argv[0] is the command's name. Free the request whether or not this succeeds. */
+bool parse_request(run_request *r, int argc, char **argv, text *why);
+void free_request(run_request *r);
+
+/* `binding_count` if there is none. */
+size_t find_binding(const run_request *r, const char *name);
+
+bool compares(const run_request *r);
+
+#endif

@@ -1,0 +1,151 @@
+/* The course of `cleat run`. On each device it builds the kernel, and --against's if there is one,
+ * matches the arguments, launches and compares. The first device's results are the ones that are
+ * saved, and the others' are compared with them. */
+#include "cli/command.h"
+#include "cli/run/outcome.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    experiment experiment;
+    trial trials[2], baseline;
+    drawing drawing;
+    size_t devices_done;
+} session;
+
+static void clear_trial(trial *t) {
+    for (size_t i = 0; i < MOST_ARGUMENTS; i++)
+        free(t->results[i].values);
+    clt_text_free(&t->title);
+    memset(t, 0, sizeof *t);
+}
+
+/* By its file; where the two share one, by its kernel; and where they share that too, by role. */
+static void name_trial(trial *t, const trial *other, bool is_second, const char *device) {
+    if (!other || strcmp(t->choice->path, other->choice->path) != 0)
+        clt_print(&t->title, "%s", t->choice->path);
+    else if (strcmp(t->signature.name, other->signature.name) != 0)
+        clt_print(&t->title, "kernel `%s`", t->signature.name);
+    else
+        clt_print(&t->title, "%s%s", t->choice->path, is_second ? " with --against's options" : "");
+    if (device) clt_print(&t->title, " on device %s", device);
+}
+
+static bool conclude(session *s, const trial *second) {
+    const experiment *e = &s->experiment;
+    trial *first = &s->trials[0];
+    bool good = s->devices_done || save_results(e, first);
+    good &= compare_with_files(e, first, &s->drawing);
+    if (second) good &= compare_trials(e, first, second, &s->drawing);
+    if (s->devices_done++) return compare_trials(e, first, &s->baseline, &s->drawing) && good;
+    s->baseline = *first;
+    memset(first, 0, sizeof *first);
+    return good;
+}
+
+static int run_trials(session *s, const char *selector) {
+    experiment *e = &s->experiment;
+    run_request *r = &e->request;
+    trial *first = &s->trials[0], *second = r->kernel_count > 1 ? &s->trials[1] : NULL;
+    if (!build_trial(first, r, NULL) || (second && !build_trial(second, r, first)))
+        return EXIT_FAILED;
+    name_trial(first, second, false, r->on_all_devices ? selector : NULL);
+    if (second) name_trial(second, first, true, r->on_all_devices ? selector : NULL);
+    if (!match_arguments(r, first, second, s->devices_done)) return EXIT_USAGE;
+    bool good = check_outputs(r) && load_inputs(e, first) && (!second || load_inputs(e, second)) &&
+                run_trial(first, e) && (!second || run_trial(second, e)) && conclude(s, second);
+    return good ? EXIT_DONE : EXIT_FAILED;
+}
+
+static int run_on_device(session *s, const char *selector) {
+    const run_request *r = &s->experiment.request;
+    cleat_device *device = open_run_device(r, selector);
+    if (!device) return EXIT_FAILED;
+    if (r->on_all_devices) note("device %s is %s", selector, cleat_info(device)->name);
+    for (size_t i = 0; i < 2; i++)
+        s->trials[i].choice = &r->kernels[i], s->trials[i].device = device;
+    int status = run_trials(s, selector);
+    for (size_t i = 0; i < 2; i++)
+        clear_trial(&s->trials[i]);
+    cleat_close(device);
+    return status;
+}
+
+/* A device that fails does not stop the others, since how they differ is what was asked. */
+static int run_on_all_devices(session *s) {
+    cleat_device_list *list = cleat_list_devices();
+    size_t count = list ? list->count : 0;
+    cleat_device_list_free(list);
+    int worst = EXIT_DONE;
+    for (size_t i = 0; (i < count || !i) && worst != EXIT_USAGE; i++) {
+        char selector[24];
+        snprintf(selector, sizeof selector, "%zu", i);
+        int status = run_on_device(s, selector);
+        if (status > worst) worst = status;
+    }
+    if (count == 1) note("there is only one device, so no two were compared");
+    return worst;
+}
+
+static int run_session(session *s) {
+    experiment *e = &s->experiment;
+    int status =
+        e->request.on_all_devices ? run_on_all_devices(s) : run_on_device(s, e->request.device);
+    if (!save_drawing(&s->drawing, e->request.picture)) status = EXIT_FAILED;
+    for (size_t i = 0; i < MOST_ARGUMENTS; i++)
+        forget_input(e, i);
+    clear_trial(&s->baseline);
+    clt_text_free(&s->drawing.png);
+    return status;
+}
+
+static int run(int argc, char **argv) {
+    session *s = calloc(1, sizeof *s);
+    if (!s) return !fail("out of memory");
+    run_request *r = &s->experiment.request;
+    text why = {0};
+    int status = EXIT_DONE;
+    if (!parse_request(r, argc, argv, &why))
+        status = misuse(&run_command, "%s", clt_string(&why));
+    else if (r->wants_help)
+        print_help(&run_command);
+    else
+        status = r->check && !is_being_checked() ? run_under_checker(argc, argv) : run_session(s);
+    clt_text_free(&why);
+    free_request(r);
+    free(s);
+    return status;
+}
+
+const command run_command = {
+    "run",
+    "KERNEL.cl [--kernel NAME] --global XxYxZ [--local XxYxZ] NAME=VALUE...",
+    "Run a kernel with no host code, and compare what it gives",
+    "Arguments go by name. The results are the out: buffers and any that the kernel changes.\n\n"
+    "values:\n"
+    "  3  0.5  1,2,3,4           a number, a vector, or a short buffer\n"
+    "  int:3,float:0.5           a struct's members\n"
+    "  FILE  FILE[0:500]         a buffer of that file's values\n"
+    "  out:SHAPE[:FILE]          a result; SHAPE is ROWSxCOLUMNS, and --global is the other way\n"
+    "  random:SHAPE[:LOW:HIGH]   the same values at each run, unless --seed N\n"
+    "  zeros:SHAPE  local:COUNT  same:NAME\n\n"
+    "options:\n"
+    "  -D NAME[=VALUE], -I FOLDER, --options TEXT   for the compiler\n"
+    "  --round-up                run whole work-groups past --global\n"
+    "  -o [NAME=]FILE            save a result (default: CSV on stdout)\n"
+    "  --ignore NAME             neither print nor compare this buffer\n"
+    "  --type [NAME=]TYPE        see a struct, a void or any one buffer as values of this type\n"
+    "  --decimal MARK            point or comma, for text in which 1,234 could mean either\n"
+    "  --device WHICH            an index, cpu, gpu, part of a name, or all to compare them\n"
+    "  --time, --repeat N        time the kernel on the device\n"
+    "  --check                   run under `cleat check`\n"
+    "  --against FILE.cl         compare with a second kernel on the same inputs; if it needs its\n"
+    "                            own: --against-kernel, -global, -local or -options\n"
+    "  --expect [NAME=]FILE      compare a result with a file\n"
+    "  --tolerance T             for floats, as a share of the value; 0 is exact\n"
+    "  --absolute-tolerance T    added to that, for integers too\n"
+    "  --diff-image FILE.png     draw where a result differs",
+    "cleat run tiled.cl --global 16x16 --local 16x16 n=3 a=A.csv b=B.csv c=out:3x3",
+    .run_raw = run};

@@ -5,6 +5,7 @@
 #include "check/rules/rules.h"
 #include "diagnose/codes.h"
 
+#include <signal.h>
 #include <string.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -18,11 +19,20 @@ static _Thread_local struct {
     tally *tally;
 } last_failure;
 
+/* Above 0 from before this thread takes the lock until after it gives it up for good. */
+static _Thread_local volatile sig_atomic_t inside;
+
+bool is_inside_layer(void) {
+    return inside > 0;
+}
+
 void lock_layer(void) {
+    inside++;
     pthread_mutex_lock(&lock);
 }
 void unlock_layer(void) {
     pthread_mutex_unlock(&lock);
+    inside--;
 }
 
 __attribute__((constructor)) static void guard_forks(void) {
@@ -81,13 +91,13 @@ void enter_with_site(call *c, const char *name) {
 bool unlock_call(call *c) {
     send_findings(c);
     state()->inside_call++;
-    unlock_layer();
+    pthread_mutex_unlock(&lock);
     return !c->refusal;
 }
 
 cl_int relock_call(call *c, cl_int code) {
     (void)c;
-    lock_layer();
+    pthread_mutex_lock(&lock);
     state()->inside_call--;
     return code;
 }

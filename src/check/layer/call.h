@@ -37,6 +37,10 @@ typedef struct {
 void lock_layer(void);
 void unlock_layer(void);
 
+/* Whether this thread is in the middle of a call, as it may be when a signal's handler calls exit.
+ * It may then hold the layer's lock or one of the driver's, so work at exit must be left out. */
+bool is_inside_layer(void);
+
 void enter(call *c, const char *name);
 void enter_with_site(call *c, const char *name);
 

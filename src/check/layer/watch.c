@@ -190,7 +190,7 @@ void watches_leave(void) {
 
 /* What was seen after the last call. */
 __attribute__((destructor)) static void collect_at_exit(void) {
-    if (depth || (!regions[0].owner && !regions[1].owner)) return;
+    if (is_inside_layer() || (!regions[0].owner && !regions[1].owner)) return;
     call c;
     enter_callback(&c);
     for (size_t i = 0; i < REGIONS; i++)

@@ -88,7 +88,7 @@ static run *first_to_await(void) {
 /* A program may end without waiting. Its last launches would then go unreported, and PoCL crashes
  * if it is still compiling one. The wait has a bound, for a kernel that is meant never to end. */
 static void drain(void) {
-    if (!oldest) return;
+    if (!oldest || is_inside_layer()) return;
     call c;
     enter_callback(&c);
     double start = clt_now();

@@ -278,6 +278,8 @@ class Comparing(RunTest):
         said("1,2,3,4", "1,2.01,3,4", "--tolerance 0.01", status=0)
         self.assertIn("y.csv is 1x3, but `y` is 4", said("1,2,3,4", "1,2,3"))
 
+        self.assertIn("which it is compared with", said("1,2,3,4", "1,2,3,4", "-o y.csv"))
+
         self.save("low.npy", np.array([2**62, 0, 0, -1]))
         words = f"split x={2**62},1,1,0 low=out:4 odd=out:4 count=zeros:1 --expect low=low.npy"
         self.assertIn("largest error is 1,", self.kernel(words, status=1).stderr)

@@ -150,13 +150,14 @@ bool report_comparison(const comparison *c, const char *name, const char *got_fr
         print_differences(c, &f, name, &said);
     } else {
         clt_print(&said, "%s and %s agree%s in %s%zu element%s", got_from, wanted_from,
-                  largest ? "" : " exactly", count == 1 ? "" : "all ", count, clt_plural(count));
+                  largest > 0 ? "" : " exactly", count == 1 ? "" : "all ", count,
+                  clt_plural(count));
     }
-    if (largest)
+    if (largest > 0)
         clt_print(&said, "\n  the largest error is %.6g, where %s is %s, not %s", largest,
                   element_label(name, l, worst).s, value_label(c->got, worst).s,
                   value_label(c->wanted, worst).s);
-    if (largest && (c->allowed.relative || c->allowed.absolute))
+    if (largest > 0 && c->allowed.relative + c->allowed.absolute > 0)
         clt_print(&said, "\n  the tolerance is %.3g of the value, plus %.3g", c->allowed.relative,
                   c->allowed.absolute);
     note("`%s`: %s", name, clt_string(&said));

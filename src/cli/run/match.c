@@ -72,7 +72,9 @@ static bool check_names(const run_request *r, const trial *first, const trial *s
     for (size_t i = 0; i < first->signature.parameter_count; i++)
         names[i] = first->parameters[i].name;
     for (const binding *b = r->bindings; b < r->bindings + r->binding_count; b++) {
-        if (has_parameter(first, b->name.s) || (b->value.kind && has_parameter(second, b->name.s)))
+        bool is_only_a_value = b->value.kind && !b->output && !b->expected;
+        if (has_parameter(first, b->name.s) ||
+            (is_only_a_value && has_parameter(second, b->name.s)))
             continue;
         text why = {0};
         clt_print(&why, "kernel `%s` has no parameter `%s`. ", first->signature.name, b->name.s);

@@ -17,6 +17,9 @@ bool check_outputs(const run_request *r) {
     for (const binding *b = r->bindings; b < r->bindings + r->binding_count; b++) {
         if (is_standard_output(b->output)) continue;
         if (!check_output(b->output)) return false;
+        if (b->expected && strcmp(b->expected, b->output) == 0)
+            return fail("`%s` cannot be saved as %s, which it is compared with", b->name.s,
+                        b->output);
         for (const binding *other = r->bindings; other < b; other++)
             if (other->output && strcmp(other->output, b->output) == 0)
                 return fail("`%s` and `%s` cannot both be saved as %s", other->name.s, b->name.s,

@@ -7,7 +7,7 @@
 
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STBI_WRITE_NO_STDIO
-#include <stb/stb_image_write.h>
+#include <stb_image_write.h>
 
 enum { LEAST_SIDE = 512, LONGEST_SIDE = 2048, CHANNELS = 3, GREY = 0xe0 };
 
@@ -17,7 +17,7 @@ typedef struct {
 } axis;
 
 static axis axis_of(size_t cells, size_t longest) {
-    axis a = {divide_up(cells, LONGEST_SIDE), max_size(LEAST_SIDE / longest, 1), 0};
+    axis a = {1 + (cells - 1) / LONGEST_SIDE, max_size(LEAST_SIDE / longest, 1), 0};
     a.pixels = divide_up(cells, a.cells_per_pixel) * a.pixels_per_cell;
     return a;
 }
@@ -42,9 +42,10 @@ void draw_differences(const comparison *c, size_t lanes, text *png) {
            columns = count / lanes / rows;
     axis x = axis_of(columns, max_size(rows, columns)), y = axis_of(rows, max_size(rows, columns));
     if (rows == 1) y.pixels = y.pixels_per_cell = max_size(y.pixels, LEAST_SIDE / 16);
-    unsigned char *pixels = malloc(x.pixels * y.pixels * CHANNELS);
+    size_t bytes = x.pixels * y.pixels * CHANNELS;
+    unsigned char *pixels = malloc(max_size(bytes, 1));
     clt_text_free(png);
-    if (pixels) memset(pixels, GREY, x.pixels * y.pixels * CHANNELS);
+    if (pixels) memset(pixels, GREY, bytes);
     for (size_t i = 0; pixels && i < count; i++)
         if (differs_at(c, i)) paint(pixels, x, y, i / lanes % columns, i / lanes / columns);
     if (!pixels || !stbi_write_png_to_func(append_bytes, png, (int)x.pixels, (int)y.pixels,

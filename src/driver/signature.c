@@ -23,6 +23,12 @@ void clt_encode_signatures(const signatures *s, text *encoded) {
     }
 }
 
+/* 0 if there is no such type. */
+static size_t vector_size(cleat_type type, size_t lanes) {
+    bool exists = (lanes >= 1 && lanes <= 4) || lanes == 8 || lanes == 16;
+    return exists ? cleat_type_size(type) * (lanes == 3 ? 4 : lanes) : 0;
+}
+
 static void recognise_type(cleat_parameter *p) {
     char name[32];
     const char *spelt = p->type_name;
@@ -32,15 +38,13 @@ static void recognise_type(cleat_parameter *p) {
     char *digits = name + strcspn(name, "0123456789");
     const char *end = digits;
     size_t lanes = 1;
-    if (*digits && (!clt_parse_count(&end, &lanes) || *end ||
-                    !(lanes == 2 || lanes == 3 || lanes == 4 || lanes == 8 || lanes == 16)))
-        return;
+    if (*digits && (!clt_parse_count(&end, &lanes) || *end || lanes == 1)) return;
     *digits = '\0';
     cleat_type type = clt_type_named(name);
-    if (!type) return;
+    if (!vector_size(type, lanes)) return;
     p->element = type;
     p->lanes = lanes;
-    p->size = p->alignment = cleat_type_size(type) * (lanes == 3 ? 4 : lanes);
+    p->size = p->alignment = vector_size(type, lanes);
 }
 
 static cleat_parameter_kind kind_of(cl_kernel_arg_address_qualifier space, bool is_pointer,
@@ -129,6 +133,8 @@ static bool decode_parameter(char **at, cleat_parameter *p) {
         if (!field || !clt_parse_count(&field, &n[i])) return false;
     }
     if (n[0] > CLEAT_OPENCL_OBJECT || n[2] > CLEAT_F64) return false;
+    /* A launch trusts the size of a number. */
+    if (n[2] && (!n[4] || n[4] != vector_size((cleat_type)n[2], n[3]))) return false;
     *p = (cleat_parameter){.kind = (cleat_parameter_kind)n[0],
                            .is_const = n[1] != 0,
                            .element = (cleat_type)n[2],

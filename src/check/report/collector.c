@@ -118,7 +118,8 @@ static void add_to_kernel(json_t *kernel, field which, const char *value) {
         while (*value && json_array_size(item) < 3)
             json_array_append_new(item, json_integer((json_int_t)take_number(&value)));
         json_object_set_new(kernel, "work_item", item);
-        json_object_set_new(kernel, "dimensions", json_integer((json_int_t)take_number(&value)));
+        json_object_set_new(kernel, "dimensions",
+                            json_integer((json_int_t)min_size(take_number(&value), 3)));
     }
     if (which != FIELD_KERNEL_PLACE) return;
     size_t line = take_number(&value), column = take_number(&value);
@@ -224,6 +225,11 @@ static void read_log(collector *c) {
     }
 }
 
+/* The counters are in the program's memory, where a wild write can make them anything. */
+static uint64_t add_counts(uint64_t a, uint64_t b) {
+    return min_size(plus(a, b), INT64_MAX);
+}
+
 /* Brings the finding's count and severity up to date. False if it does not hold. */
 static bool update(const collector *c, json_t *group) {
     json_t *finding = json_object_get(group, "finding"), *source;
@@ -239,7 +245,7 @@ static bool update(const collector *c, json_t *group) {
         read_at(c, string_in(source, "process"), offsetof(process_state, exited), &exited,
                 sizeof exited);
         if (at_exit && !exited) continue;
-        count += t.count, excused += t.excused;
+        count = add_counts(count, t.count), excused = add_counts(excused, t.excused);
         if (t.count > most) most = t.count;
     }
     json_object_set_new(finding, "count", json_integer((json_int_t)(count ? count : 1)));
@@ -327,7 +333,7 @@ void finish_collecting(collector *c) {
     read_log(c);
     const char *key;
     json_t *group, *first_leftover = NULL;
-    json_int_t leftovers = 0;
+    uint64_t leftovers = 0;
     json_object_foreach(c->groups, key, group) {
         json_t *finding = json_object_get(group, "finding");
         if (!update(c, group)) continue;
@@ -336,13 +342,13 @@ void finish_collecting(collector *c) {
         if (is_suppressed(c->suppressions, finding)) {
             c->results.suppressed += severity_of(finding) != NOTE;
         } else if (is_leftover) {
-            leftovers += integer_in(finding, "count");
+            leftovers = add_counts(leftovers, (uint64_t)integer_in(finding, "count"));
             if (!first_leftover) first_leftover = finding;
         } else {
             conclude(c, group);
         }
     }
-    add_leftovers(c, first_leftover, leftovers);
+    add_leftovers(c, first_leftover, (json_int_t)leftovers);
     clt_list_folder(c->folder, add_process, c);
 }
 

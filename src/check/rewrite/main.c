@@ -14,25 +14,6 @@
 
 enum { MOST_SECONDS = 120 };
 
-static void take_field(program *p, part_kind which, const char *value) {
-    unit *u = p->units.count ? p->units.items[p->units.count - 1] : NULL;
-    if (which == REQUEST_KERNEL) p->kernel_name = value;
-    if (which == REQUEST_RULES) p->rules = (unsigned)strtoul(value, NULL, 10);
-    if (which == REQUEST_ADDRESS_BITS) p->address_bits = strtoul(value, NULL, 10);
-    if (which == REQUEST_MACRO)
-        *slot_for(&p->macros, slice(value, strcspn(value, "="))) =
-            (void *)(value + strcspn(value, "="));
-    if (which == RECIPE_OPTIONS && u) u->options = value;
-    if (which == RECIPE_PREPROCESSED && u) u->marked = value;
-    if (which == RECIPE_HEADER_NAME && u) push(&u->header_names, value), push(&u->headers, "");
-    if (which == RECIPE_HEADER && u && u->headers.count)
-        u->headers.items[u->headers.count - 1] = (void *)value;
-    if (which != RECIPE_SOURCE) return;
-    u = NEW(unit);
-    *u = (unit){p->units.count, value, .options = ""};
-    push(&p->units, u);
-}
-
 /* All that a twin depends on, this program included. */
 static void make_key(program *p, text *key) {
     struct stat self = {0};
@@ -69,7 +50,7 @@ int main(void) {
     for (size_t count; (count = fread(chunk, 1, sizeof chunk, stdin));)
         clt_append(&request, chunk, count);
     if (request.failed) refuse("the rewriter ran out of memory");
-    EACH_PART(at, &request) take_field(&p, (part_kind)*at, at + (*at != '\0'));
+    read_request(&p, &request);
 
     EACH(unit, u, p.units) preprocess(&p, u, &reply);
     if (reply.length) send_reply(&reply);

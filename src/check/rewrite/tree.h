@@ -208,7 +208,9 @@ typedef struct {
     const char *kernel_name;
     unsigned rules;
     size_t address_bits;
-    void *macros; /* a map to "" if undefined, and else to "=value" */
+    void *macros;     /* a map to "" if undefined, and else to "=value" */
+    void *seen_names; /* a map of those that conditionals test */
+    list asked;       /* the same, in order */
     list units, symbols;
 
     symbol *kernel;

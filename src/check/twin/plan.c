@@ -41,7 +41,19 @@ static void add_to_site(planned_site *s, char which, const char *value) {
     if (which == REPLY_TYPE) s->type_name = value;
 }
 
+static bool has_whole_units(const text *reply) {
+    EACH_PART(at, reply) {
+        const char *next = next_part(reply, at);
+        if (*at == REPLY_UNIT && (!next || *next != RECIPE_OPTIONS)) return false;
+    }
+    return true;
+}
+
 void read_plan(plan *p) {
+    if (!has_whole_units(&p->reply)) {
+        p->refusal = "the rewriter's reply is cut short";
+        return;
+    }
     size_t objects = 0, sites = 0;
     EACH_PART(at, &p->reply) objects += *at == REPLY_OBJECT, sites += *at == REPLY_SITE;
     p->objects = calloc(objects + 1, sizeof *p->objects);

@@ -4,6 +4,9 @@
 
 #include "check/rewrite/tree.h"
 
+/* request.c. The program points into the request. */
+void read_request(program *p, const text *request);
+
 /* macros.c: the device's own macros. */
 
 /* Adds a REPLY_QUESTION for each macro that the text tests, and that is not answered yet. */

@@ -6,16 +6,13 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-static list asked;
-
 void ask_about(program *p, const char *name, text *questions) {
-    static void *seen;
-    void **was_seen = slot_for(&seen, name);
+    void **was_seen = slot_for(&p->seen_names, name);
     if (*was_seen || isdigit((unsigned char)*name) || strcmp(name, "defined") == 0 ||
         clt_starts_with(name, "__has_") || clt_starts_with(name, "__VA_"))
         return;
     *was_seen = p;
-    push(&asked, name);
+    push(&p->asked, name);
     if (!*slot_for(&p->macros, name)) add_part(questions, REPLY_QUESTION, name);
 }
 
@@ -50,7 +47,7 @@ static bool is_arithmetic(const char *value) {
 }
 
 void define_device_macros(const program *p, list *arguments) {
-    EACH(const char, name, asked) {
+    EACH(const char, name, p->asked) {
         const char *answer = *slot_for((void **)&p->macros, name);
         if (!answer || strcmp(name, "__LINE__") == 0 || strcmp(name, "__FILE__") == 0) continue;
         push(arguments, format("-U%s", name));

@@ -59,6 +59,7 @@ static bool run_clang(list *arguments) {
 static const source_file *file_named(unit *u, const char *quoted) {
     text path = {0};
     for (const char *at = quoted + 1; *at && *at != '"' && *at != '\n'; at++) {
+        if (*at == '\\' && !at[1]) break;
         bool is_octal = *at == '\\' && strspn(at + 1, "01234567") >= 3;
         char c = (char)(is_octal ? strtol(slice(at + 1, 3), NULL, 8) : at[*at == '\\']);
         at += is_octal ? 3 : *at == '\\';
@@ -95,7 +96,8 @@ static void take_lines(unit *u, const char *output) {
     for (const char *line = output; *line;) {
         size_t length = strcspn(line, "\n");
         const char *rest = line + 2;
-        if (clt_starts_with(line, "# ") && clt_parse_count(&rest, &next.line) && *rest == ' ') {
+        if (clt_starts_with(line, "# ") && clt_parse_count(&rest, &next.line) &&
+            clt_starts_with(rest, " \"")) {
             next.file = file_named(u, rest + 1);
         } else {
             next.offset = kept.length;

@@ -1,0 +1,42 @@
+# A project of its own, since all of it is built by clang with libFuzzer's instrumentation.
+cmake_minimum_required(VERSION 3.21)
+project(cleat_fuzz LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer -fno-sanitize-recover=all
+                    -fsanitize=fuzzer-no-link,address,undefined)
+add_link_options(-fsanitize=fuzzer,address,undefined)
+
+set(CLEAT_CLI ON)
+set(CLEAT_REWRITER OFF)
+add_subdirectory(../.. cleat EXCLUDE_FROM_ALL)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
+add_compile_definitions(_GNU_SOURCE)
+
+function(fuzz_target name) # then its files under src/ that are in no library
+  list(TRANSFORM ARGN PREPEND ../../src/)
+  add_executable(${name} ${name}.c fuzz.c ${ARGN})
+  target_link_libraries(${name} PRIVATE cleat_internal cleat_static)
+endfunction()
+
+fuzz_target(arguments cli/command.c cli/run/request.c cli/run/value.c cli/run/form.c)
+fuzz_target(cache)
+fuzz_target(formats)
+fuzz_target(messages)
+fuzz_target(recipes check/rewrite/arena.c check/rewrite/front/request.c check/rewrite/front/macros.c
+            check/rewrite/front/options.c check/rewrite/front/preprocess.c check/rewrite/front/scan.c)
+fuzz_target(replies check/twin/plan.c check/twin/probe.c check/twin/wording.c
+            check/twin/race_wording.c)
+fuzz_target(rows cli/command.c cli/interrupt.c cli/table.c)
+fuzz_target(source)
+fuzz_target(suppressions)
+fuzz_target(text)
+
+foreach(name arguments formats rows)
+  target_link_libraries(${name} PRIVATE cleat_formats)
+endforeach()
+foreach(name messages suppressions)
+  target_link_libraries(${name} PRIVATE cleat_report)
+endforeach()
+target_compile_definitions(recipes PRIVATE CLANG_PROGRAM="never started")

@@ -1,0 +1,61 @@
+/* A request to the rewriter, as far as the project's own code reads it: its fields, options,
+ * conditionals and line markers. This stands in for rewrite/process.c, so that each block is one
+ * that the sanitizer watches, and a refusal ends only one input. */
+#include "fuzz.h"
+
+#include "check/rewrite/front/front.h"
+
+#include <search.h>
+#include <setjmp.h>
+
+static text blocks;
+static jmp_buf refusal;
+
+void *allocate(size_t bytes) {
+    void *block = calloc(1, max_size(bytes, 1));
+    clt_append(&blocks, &block, sizeof block);
+    return block;
+}
+
+void refuse(const char *pattern, ...) {
+    (void)pattern;
+    longjmp(refusal, 1);
+}
+
+static void scan(program *p, unit *u, text *questions) {
+    list arguments = {0};
+    split_options(u, &arguments);
+    ask_about_conditionals(p, u->source, questions);
+    define_device_macros(p, &arguments);
+    language_option(p);
+    REQUIRE(find_outside(u->source, ';') <= u->source + strlen(u->source));
+    if (u->marked) preprocess(p, u, questions); /* any other would start clang */
+}
+
+static int always_equal(const void *a, const void *b) {
+    (void)a, (void)b;
+    return 0;
+}
+
+static void free_map(void **map) {
+    while (*map)
+        tdelete(map, map, always_equal);
+}
+
+void fuzz(feed in) {
+    static program p;
+    static text request, questions;
+    p = (program){.kernel_name = ""};
+    request = take_text(&in, REST);
+    if (!setjmp(refusal)) {
+        read_request(&p, &request);
+        EACH(unit, u, p.units) scan(&p, u, &questions);
+    }
+    free_map(&p.macros);
+    free_map(&p.seen_names);
+    for (size_t i = 0; i < blocks.length / sizeof(void *); i++)
+        free(((void **)blocks.data)[i]);
+    clt_text_free(&blocks);
+    clt_text_free(&request);
+    clt_text_free(&questions);
+}

@@ -1,0 +1,105 @@
+"""Writes each target's first inputs under the given folder. Each target says how it reads one."""
+
+import gzip
+import struct
+import sys
+from pathlib import Path
+
+
+def npy(header, body=b""):
+    return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header.encode() + body
+
+
+def data_file(extension, contents):
+    names = "csv npy idx bvecs fvecs ivecs u8bin fbin ibin".split()
+    return bytes([names.index(extension), 0, 0]) + contents
+
+
+def entry(signatures):
+    return b"".join(struct.pack("<Q", len(part)) + part for part in (b"k", b"binary", signatures))
+
+
+def fields(*values):
+    return "".join(value + "\0" for value in values).encode()
+
+
+def log(*records, exited=0, count=40):
+    state = struct.pack("<5Q3I48s4x4Q", 9, 2, 0, 2, 1, exited, 1, 1, b"clFinish", 0, 0, count, 0)
+    return state + b"".join(fields("pprocess-a", *record) + b"\f" for record in records)
+
+
+def reply(kind, *values, a=36, b=36, local=(8, 1, 1)):
+    fault = struct.pack("<4I3Q3I", kind, 1, 0, 1, 9, a, b, *local)
+    return fault + b"1A=(2)\nB\n\f" + fields(*values)
+
+
+def words(line):
+    return line.replace(" ", "\n").encode()
+
+
+SITE = ("S0 3 5 35 4 4 1", "fk.cl", "xa[i] = 1;", "ea[i]", "sa", "yfloat")
+TWIN = ("F5 4", "Rruntime", "Ukernel", "o-w", "O1 0 3 2 4 a", *SITE, "Ggap", ".")
+FINDING = ("F1", "s1", "k7", "o3", "r11", "v2", "mreads a[9]", "hguard it", "nk", "c3 5 k.cl")
+
+SEEDS = {
+    "arguments": [
+        words("k.cl --global 16x16 --local=4x4 n=3 a=A.csv[1:] c=out:3x3:c.npy t=local:9 -DA=1"),
+        words("k.cl s=int:1,float2:2,3.5f v=1,0x2,nan r=random:4:-1:1 z=same:r --type r=u8 -I d"),
+        words("k.cl --against p.cl --against-global 9 --expect c=C.npy --tolerance 1e-3 c=zeros:2"),
+        words("k.cl --device all --diff-image d.png -o c.csv --ignore t --repeat 3 --seed 1 --"),
+    ],
+    "cache": [
+        entry(b"K\tadd\nP\t1\t1\t5\t1\t4\t4\tx\tint\nP\t0\t0\t0\t0\t8\t4\ts\tpair\n"),
+        b"K\tk\nP\t3\t0\t10\t3\t16\t16\tv\tfloat3\n",
+    ],
+    "formats": [
+        data_file("csv", b'title\n,a,b\nx,1,"2,000.5"\r\ny,-3e2,nan\n'),
+        data_file("csv", "sep=;\n1,5;2\u00a0000\n# note\n3;4\n".encode("utf-16")),
+        data_file("csv", gzip.compress(b"1 2\n3 4\n", mtime=0)),
+        data_file("npy", npy("{'descr':'<f4','fortran_order':False,'shape':(2,1)}", bytes(8))),
+        data_file("npy", npy("{'descr':'>i2','fortran_order':True,'shape':(2,1,2)}", bytes(8))),
+        data_file("idx", b"\0\0\x08\2" + struct.pack(">2I", 2, 2) + b"abcd"),
+        data_file("fvecs", struct.pack("<i2f", 2, 1, 2) * 2),
+        data_file("ibin", struct.pack("<2I2i2f", 2, 1, 7, 8, 0.5, 1)),
+    ],
+    "messages": [
+        log(
+            ("S1", "f4096 /no/such/module", "y7 main script.py"),
+            (*FINDING, "ta[i]\n^", "w1 2 3 2", "Othe barrier", "c4 1 k.cl", "e1 it was made"),
+            ("F1", "s1", "r9", "v1", "x1", "mbuffers", "lerror: log"),
+            ("D0", "mdevice"),
+            ("K0", "mskipped"),
+        )
+    ],
+    "recipes": [
+        fields("kk", "r7", "b64", "mA=1", "mB", "u#if A && defined(C)\n/* */ f('\\'');\n#endif"),
+        fields("ux", 'o-D X="a b" -I d -cl-std=CL1.1', 'p# 1 "./h\\056h"\nint a;\n', "hh.h", "tb"),
+    ],
+    "replies": [reply(kind, *TWIN) for kind in range(14)] + [reply(0, "?A", "!why", ".")],
+    "rows": [b"[3]", b"[1:4]", b"[-2:]"],
+    "source": [
+        b'-I "a b" -DX\f#include "h.h"\n/* */ #if 1\nint a; // b\\\n#else\n}\f#pragma once\n\f'
+        b"error: k.cl:2:3: bad\n<kernel>:4:1: file not found\n",
+        b"-I.\f\xef\xbb\xbf#include <h.h>\n{}\x01\f#include <k.cl>\n\fh.h:1:2: x\n a\n ^\n",
+    ],
+    "suppressions": [b'# note\nleak library=libfft.so*\n* kernel = b?ur file="a b/k.[a-z]l"\n'],
+    "text": [b"\3" + "a\r\n\U0001f600".encode(code) for code in ("utf-8-sig", "utf-16", "utf-32")],
+}
+
+# Inputs that once broke a target.
+MENDED = {
+    "cache": [entry(b"K\tk\nP\t0\t0\t5\t1\t4096\t4\tn\tint\n")],  # an int of 4096 bytes
+    "messages": [
+        log(*(("F1", f"k{k}", "x1") for k in (1, 2)), exited=1, count=2**63 - 1),  # their sum
+        log((*FINDING, "ta[i]", f"w1 2 3 {2**60}")),  # so many dimensions to print
+    ],
+    "recipes": [b"u\0p# 1 ", b'u\0p# 1 "a\\'],  # line markers that end early
+    "replies": [b"", reply(0, "F5 4", "Ukernel.")],  # a silent probe; a unit with no options
+}
+
+for kind, table in (("seed", SEEDS), ("mended", MENDED)):
+    for target, inputs in table.items():
+        folder = Path(sys.argv[1], target)
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, contents in enumerate(inputs):
+            (folder / f"{kind}-{number}").write_bytes(contents)

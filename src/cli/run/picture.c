@@ -38,16 +38,16 @@ static void append_bytes(void *to, void *bytes, int count) {
 void draw_differences(const comparison *c, size_t lanes, text *png) {
     const layout *l = &c->got->layout;
     if (l->rank < 3 || l->sizes[l->rank - 1] != lanes) lanes = 1;
-    size_t count = layout_count(l), rows = l->rank > 1 ? layout_rows(l) : 1,
-           columns = count / lanes / rows;
+    size_t rows = l->rank > 1 ? layout_rows(l) : 1, columns = layout_count(l) / lanes / rows;
     axis x = axis_of(columns, max_size(rows, columns)), y = axis_of(rows, max_size(rows, columns));
     if (rows == 1) y.pixels = y.pixels_per_cell = max_size(y.pixels, LEAST_SIDE / 16);
     size_t bytes = x.pixels * y.pixels * CHANNELS;
     unsigned char *pixels = malloc(max_size(bytes, 1));
     clt_text_free(png);
     if (pixels) memset(pixels, GREY, bytes);
-    for (size_t i = 0; pixels && i < count; i++)
-        if (differs_at(c, i)) paint(pixels, x, y, i / lanes % columns, i / lanes / columns);
+    for (size_t row = 0; pixels && row < rows; row++)
+        for (size_t i = 0; i < columns * lanes; i++)
+            if (differs_at(c, row * columns * lanes + i)) paint(pixels, x, y, i / lanes, row);
     if (!pixels || !stbi_write_png_to_func(append_bytes, png, (int)x.pixels, (int)y.pixels,
                                            CHANNELS, pixels, 0))
         png->failed = true;

@@ -215,6 +215,9 @@ static bool read_at(const collector *c, const char *name, size_t offset, void *t
 static void read_log(collector *c) {
     for (uint32_t length;
          read_at(c, LOG_NAME, c->log_position, &length, sizeof length) && length < 256 * MIB;) {
+        /* Its last byte first, so that a false length costs no memory. */
+        if (!read_at(c, LOG_NAME, c->log_position + sizeof length + length - 1, &(char){0}, 1))
+            return;
         char *fields = calloc((size_t)length + 2, 1);
         bool whole =
             fields && read_at(c, LOG_NAME, c->log_position + sizeof length, fields, length);

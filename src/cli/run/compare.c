@@ -6,6 +6,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { MOST_SHOWN = 5 };
 
@@ -52,6 +53,9 @@ static double typical_size(const table *t) {
 }
 
 comparison begin_comparison(const table *got, const table *wanted, tolerance asked) {
+    if (got->layout.type == wanted->layout.type &&
+        memcmp(got->values, wanted->values, layout_bytes(&got->layout)) == 0)
+        return (comparison){got, wanted, {0, 0}, true};
     bool is_float = clt_is_float(got->layout.type);
     if (!is_float) asked.relative = 0;
     if (asked.relative < 0)
@@ -59,7 +63,7 @@ comparison begin_comparison(const table *got, const table *wanted, tolerance ask
             fmax(usual_tolerance(got->layout.type), usual_tolerance(wanted->layout.type));
     /* A sum that cancels keeps the error of its terms, which are nearer to the typical size. */
     if (asked.absolute < 0) asked.absolute = is_float ? asked.relative * typical_size(wanted) : 0;
-    return (comparison){got, wanted, asked};
+    return (comparison){got, wanted, asked, false};
 }
 
 /* Infinite where only one is NaN. Integers do not go through a double, which could join them. */
@@ -79,6 +83,7 @@ static bool is_too_far(const comparison *c, double error, number wanted) {
 }
 
 bool differs_at(const comparison *c, size_t index) {
+    if (c->is_identical) return false;
     number wanted = value_at(c->wanted, index);
     return is_too_far(c, distance(value_at(c->got, index), wanted), wanted);
 }
@@ -137,7 +142,7 @@ bool report_comparison(const comparison *c, const char *name, const char *got_fr
     size_t count = layout_count(l), worst = 0;
     double largest = 0;
     finds f = {0};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !c->is_identical; i++) {
         number wanted = value_at(c->wanted, i);
         double error = distance(value_at(c->got, i), wanted);
         if (error > largest) largest = error, worst = i;
@@ -145,8 +150,8 @@ bool report_comparison(const comparison *c, const char *name, const char *got_fr
     }
     text said = {0};
     if (f.count) {
-        clt_print(&said, "%zu of %zu elements differ%s between %s and %s", f.count, count,
-                  f.count == 1 ? "s" : "", got_from, wanted_from);
+        clt_print(&said, "%zu of %zu element%s differ%s between %s and %s", f.count, count,
+                  clt_plural(count), f.count == 1 ? "s" : "", got_from, wanted_from);
         print_differences(c, &f, name, &said);
     } else {
         clt_print(&said, "%s and %s agree%s in %s%zu element%s", got_from, wanted_from,
@@ -170,7 +175,7 @@ void report_gaps(const char *name, const char *title, const table *from_zeros,
     const layout *l = &from_zeros->layout;
     comparison c = begin_comparison(from_ones, from_zeros, asked);
     finds unwritten = {0}, unsteady = {0};
-    for (size_t i = 0, count = layout_count(l); i < count; i++) {
+    for (size_t i = 0, count = layout_count(l); i < count && !c.is_identical; i++) {
         if (clt_as_double(value_at(from_zeros, i)) == 0 &&
             clt_as_double(value_at(from_ones, i)) == 1)
             add_find(&unwritten, l, i);

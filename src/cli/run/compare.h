@@ -9,6 +9,7 @@
 typedef struct {
     const table *got, *wanted;
     tolerance allowed;
+    bool is_identical; /* byte for byte, which saves looking at each value */
 } comparison;
 
 /* Works out the parts of the tolerance that were left to their defaults. */

@@ -4,6 +4,7 @@
  * A kernel that prints gets only the first of these. */
 #include "cli/run/trial.h"
 
+#include "base/median.h"
 #include "base/sizes.h"
 #include "cli/command.h"
 #include "cli/run/compare.h"
@@ -190,11 +191,6 @@ static bool look_for_gaps(launch *l) {
     return good;
 }
 
-static int by_value(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static bool report_time(launch *l, size_t repeats, double first) {
     const trial *t = l->trial;
     double *seconds = calloc(max_size(repeats, 1), sizeof *seconds);
@@ -203,10 +199,9 @@ static bool report_time(launch *l, size_t repeats, double first) {
     bool good = true;
     for (size_t i = 0; good && i < repeats; i++)
         good = launch_once(l, WITH_ZEROS, &seconds[i]);
-    qsort(seconds, repeats, sizeof *seconds, by_value);
     if (good && repeats)
         note("%s: %.3f ms on %s, the median of %zu launch%s%s", clt_string(&t->title),
-             seconds[repeats / 2] * 1e3, cleat_info(t->device)->name, repeats,
+             median_of(seconds, repeats) * 1e3, cleat_info(t->device)->name, repeats,
              repeats == 1 ? "" : "es", slowed);
     else if (good)
         note("%s: %.3f ms on %s, for its one launch%s", clt_string(&t->title), first * 1e3,

@@ -33,7 +33,6 @@ kernel void reverse(global const int *x, local int *kept, global int *y) {
     y[I] = kept[get_local_size(0) - 1 - get_local_id(0)];
 }
 kernel void copy(global const float *x, global float *y) { y[I] = x[I]; }
-kernel void where(global ulong *address) { int own[1]; address[I] = (ulong)own; }
 kernel void sample(read_only image2d_t picture) {}
 """
 
@@ -206,7 +205,7 @@ class Arguments(RunTest):
             ("alpha=1 x=out:4 y=out:4", "cannot write it"),
         ):
             self.refused(self.line("axpy " + words), signature, part, status=2)
-        self.refused("run k.cl --kernel where address=out:1".split(), "with --global", status=2)
+        self.refused("run k.cl --kernel copy x=1, y=out:1".split(), "with --global", status=2)
 
     def test_other_mistakes(self):
         for words, part in (
@@ -293,12 +292,13 @@ class Comparing(RunTest):
     def test_all_devices(self):
         env = {"POCL_DEVICES": "basic pthread", "OCL_ICD_VENDORS": "pocl.icd"}
         env["OCL_ICD_FILENAMES"] = ""
-        done = self.kernel("copy x=1,2,3,4 y=out:1x4 --device all", env=env)
-        self.assertEqual(done.stdout, "1,2,3,4\n")
-        self.assertIn("k.cl on device 1 and k.cl on device 0 agree", done.stderr)
         # The two run kernels on different threads, so on different stacks.
-        done = self.kernel("where address=zeros:4 --device all", env=env, status=1)
-        self.assertIn("4 of 4 elements differ", done.stderr)
+        source = "kernel void k(global long *same, global long *at) { *same = 7; *at = (long)&at; }"
+        line = f"run {self.write('at.cl', source)} --global 1 same=out:1 at=out:1 --device all"
+        said = self.cleat(*line.split(), env=env, status=1).stderr
+        self.assertIn("`same`: at.cl on device 1 and at.cl on device 0 agree", said)
+        self.assertIn("`at`: 1 of 1 element differs", said)
+        self.assertEqual(self.cleat(*line.split(), "--ignore", "at", env=env).stdout, "7\n")
 
 
 class Checking(RunTest):

@@ -14,13 +14,18 @@ add_subdirectory(../.. cleat EXCLUDE_FROM_ALL)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
 add_compile_definitions(_GNU_SOURCE)
 
+# As an archive, so that a target takes only the files that it needs.
+add_library(commands STATIC $<TARGET_OBJECTS:cleat_commands> $<TARGET_OBJECTS:cleat_formats>)
+find_package(ZLIB REQUIRED)
+target_link_libraries(commands PUBLIC cleat_static ZLIB::ZLIB)
+
 function(fuzz_target name) # then its files under src/ that are in no library
   list(TRANSFORM ARGN PREPEND ../../src/)
   add_executable(${name} ${name}.c fuzz.c ${ARGN})
   target_link_libraries(${name} PRIVATE cleat_internal cleat_static)
 endfunction()
 
-fuzz_target(arguments cli/command.c cli/run/request.c cli/run/value.c cli/run/form.c)
+fuzz_target(arguments)
 fuzz_target(cache)
 fuzz_target(formats)
 fuzz_target(messages)
@@ -28,13 +33,13 @@ fuzz_target(recipes check/rewrite/arena.c check/rewrite/front/request.c check/re
             check/rewrite/front/options.c check/rewrite/front/preprocess.c check/rewrite/front/scan.c)
 fuzz_target(replies check/twin/plan.c check/twin/probe.c check/twin/wording.c
             check/twin/race_wording.c)
-fuzz_target(rows cli/command.c cli/interrupt.c cli/table.c)
+fuzz_target(rows)
 fuzz_target(source)
 fuzz_target(suppressions)
 fuzz_target(text)
 
 foreach(name arguments formats rows)
-  target_link_libraries(${name} PRIVATE cleat_formats)
+  target_link_libraries(${name} PRIVATE commands)
 endforeach()
 foreach(name messages suppressions)
   target_link_libraries(${name} PRIVATE cleat_report)

@@ -83,6 +83,7 @@ static json_t *host_of(const json_t *stack) {
 }
 
 static void add_places(collector *c, const record *r, json_t *finding) {
+    if (c->hides_host) return;
     json_t *stack = stack_of(c, r->process, number_of(r, FIELD_SITE)), *host = host_of(stack),
            *related = json_array();
     for (const char *at = r->begin; at < r->end; at = next_field(at)) {
@@ -117,7 +118,8 @@ static void add_to_kernel(json_t *kernel, field which, const char *value) {
         while (*value && json_array_size(item) < 3)
             json_array_append_new(item, json_integer((json_int_t)take_number(&value)));
         json_object_set_new(kernel, "work_item", item);
-        json_object_set_new(kernel, "dimensions", json_integer((json_int_t)take_number(&value)));
+        json_object_set_new(kernel, "dimensions",
+                            json_integer((json_int_t)min_size(take_number(&value), 3)));
     }
     if (which != FIELD_KERNEL_PLACE) return;
     size_t line = take_number(&value), column = take_number(&value);
@@ -213,6 +215,9 @@ static bool read_at(const collector *c, const char *name, size_t offset, void *t
 static void read_log(collector *c) {
     for (uint32_t length;
          read_at(c, LOG_NAME, c->log_position, &length, sizeof length) && length < 256 * MIB;) {
+        /* Its last byte first, so that a false length costs no memory. */
+        if (!read_at(c, LOG_NAME, c->log_position + sizeof length + length - 1, &(char){0}, 1))
+            return;
         char *fields = calloc((size_t)length + 2, 1);
         bool whole =
             fields && read_at(c, LOG_NAME, c->log_position + sizeof length, fields, length);
@@ -221,6 +226,11 @@ static void read_log(collector *c) {
         if (!whole) return;
         c->log_position += sizeof length + length;
     }
+}
+
+/* The counters are in the program's memory, where a wild write can make them anything. */
+static uint64_t add_counts(uint64_t a, uint64_t b) {
+    return min_size(plus(a, b), INT64_MAX);
 }
 
 /* Brings the finding's count and severity up to date. False if it does not hold. */
@@ -238,7 +248,7 @@ static bool update(const collector *c, json_t *group) {
         read_at(c, string_in(source, "process"), offsetof(process_state, exited), &exited,
                 sizeof exited);
         if (at_exit && !exited) continue;
-        count += t.count, excused += t.excused;
+        count = add_counts(count, t.count), excused = add_counts(excused, t.excused);
         if (t.count > most) most = t.count;
     }
     json_object_set_new(finding, "count", json_integer((json_int_t)(count ? count : 1)));
@@ -313,8 +323,9 @@ static void conclude(collector *c, json_t *group) {
                             json_sprintf("%lld %s", count, string_in(finding, "message")));
     show(c, group);
     if (shown && count > shown) {
-        fprintf(stderr, "cleat: the %s at ", string_in(finding, "rule"));
-        print_place(json_object_get(finding, "host"), stderr);
+        const json_t *host = json_object_get(finding, "host");
+        fprintf(stderr, "cleat: the %s %s", string_in(finding, "rule"), host ? "at " : "above");
+        if (host) print_place(host, stderr);
         fprintf(stderr, " happened %lld times in all\n", count);
     }
     json_array_append(c->results.findings, finding);
@@ -325,7 +336,7 @@ void finish_collecting(collector *c) {
     read_log(c);
     const char *key;
     json_t *group, *first_leftover = NULL;
-    json_int_t leftovers = 0;
+    uint64_t leftovers = 0;
     json_object_foreach(c->groups, key, group) {
         json_t *finding = json_object_get(group, "finding");
         if (!update(c, group)) continue;
@@ -334,13 +345,13 @@ void finish_collecting(collector *c) {
         if (is_suppressed(c->suppressions, finding)) {
             c->results.suppressed += severity_of(finding) != NOTE;
         } else if (is_leftover) {
-            leftovers += integer_in(finding, "count");
+            leftovers = add_counts(leftovers, (uint64_t)integer_in(finding, "count"));
             if (!first_leftover) first_leftover = finding;
         } else {
             conclude(c, group);
         }
     }
-    add_leftovers(c, first_leftover, leftovers);
+    add_leftovers(c, first_leftover, (json_int_t)leftovers);
     clt_list_folder(c->folder, add_process, c);
 }
 

@@ -18,6 +18,7 @@ endfunction()
 
 example_test(vector_add "16383 \\+ 32766 = 49149" vector_add)
 example_test(byte_distances "row 2: sad 1260, ssd 317530" byte_distances)
+example_test(neighbours "query 1: row 200 at 0, then row 199 at 16" neighbours)
 example_test(index_fill "last row: 9999000 to 9999999" index_fill)
 example_test(tiled_product "^0 of 630 elements differ" tiled_product)
 example_test(host_copy "1 2 3 4" host_copy)

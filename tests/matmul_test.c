@@ -12,6 +12,7 @@ typedef struct {
     bool transpose_a, transpose_b;
     size_t margin; /* elements before each matrix, and after each of its rows */
     float alpha, beta;
+    const char *variant, *tiling; /* default: the library's choice, and then each variant */
 } example;
 
 typedef struct {
@@ -74,11 +75,14 @@ static void check_with(example e, void (*prepare)(matrix *a, matrix *b, matrix *
                             .c = c.block,
                             .transpose_a = e.transpose_a,
                             .transpose_b = e.transpose_b};
-    EACH_VARIANT(desc) {
+    const char *chosen = NULL;
+    desc.chosen = &chosen, desc.variant = e.variant, desc.tiling = e.tiling;
+    size_t v = 0;
+    do {
         cleat_array *out = upload(&c);
         assert_ok(cleat_gemm(e.alpha, upload(&a), upload(&b), e.beta, out, &desc));
-        compare(&e, &a, &b, &c, downloaded(out), desc.variant);
-    }
+        compare(&e, &a, &b, &c, downloaded(out), chosen);
+    } while (!e.variant && (desc.variant = cleat_variant_name(device, "matmul", v++)));
 }
 
 static void check(example e) {
@@ -101,6 +105,49 @@ static void transposes_strides_and_scales(void **state) {
         check((example){20, 64, 36, form % 2, form / 2, 4, 3, 0});
     }
     check((example){6, 0, 7, .alpha = 1, .beta = 3});
+}
+
+static bool is_cpu(void) {
+    return cleat_info(device)->kind == CLEAT_CPU;
+}
+
+static void vectors_and_long_inner_dimensions(void **state) {
+    (void)state;
+    for (int form = 0; form < 4; form++) {
+        size_t margin = form == 1 || form == 2;
+        check((example){form % 2 ? 700 : 2, 1300, form % 2 ? 2 : 700, form % 2, form / 2, margin, 2,
+                        -1});
+    }
+    check((example){8, 40000, 4, .alpha = 1});
+    check((example){21, 9001, 18, .margin = 1, .alpha = 2, .beta = 1});
+}
+
+/* A CPU takes a second or so to build each form of a kernel, so it gets fewer of them. */
+static void random_shapes(void **state) {
+    (void)state;
+    for (int i = 0; i < (is_cpu() ? 3 : 16); i++) {
+        size_t sizes[3], step = i % 2 ? 4 : 1;
+        for (size_t d = 0; d < 3; d++)
+            sizes[d] = step * (1 + (next_random() >> 20) % ((d == 1 ? 1500 : 300) / step));
+        uint64_t bits = next_random() >> 20;
+        check((example){sizes[0], sizes[1], sizes[2], bits & 1, bits & 2, bits & 4 ? step : 0, 2,
+                        bits & 8 ? 0 : -1});
+    }
+}
+
+static void each_listed_tiling(void **state) {
+    (void)state;
+    example e = {141, 77, 270, .alpha = 1};
+    for (size_t v = 0; (e.variant = cleat_variant_name(device, "matmul", v)); v++) {
+        size_t count = 0;
+        for (; (e.tiling = cleat_tiling_name(device, e.variant, count)); count++)
+            if (!is_cpu() || count % 4 == 0) check(e);
+        assert_true(count > 0);
+    }
+    cleat_array *a = upload(&(matrix){.whole = {1, 1}, .values = (float[]){1}});
+    cleat_gemm_desc odd = {sizeof odd, "portable", .tiling = "48x64x8/4x4"};
+    assert_refused(cleat_gemm(1, a, a, 0, cleat_empty_like(a), &odd), CLEAT_UNSUPPORTED,
+                   "no tiling \"48x64x8/4x4\"");
 }
 
 static void enough_tiles_to_fill_a_large_card(void **state) {
@@ -216,6 +263,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(shapes_of_every_kind),
         DEVICE_TEST(transposes_strides_and_scales),
+        DEVICE_TEST(vectors_and_long_inner_dimensions),
+        DEVICE_TEST(random_shapes),
+        DEVICE_TEST(each_listed_tiling),
         DEVICE_TEST(enough_tiles_to_fill_a_large_card),
         DEVICE_TEST(a_zero_factor_hides_what_it_scales),
         DEVICE_TEST(special_values_come_out_as_in_float32),

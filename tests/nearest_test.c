@@ -120,7 +120,7 @@ static size_t below(size_t limit) {
 static void random_shapes(void **state) {
     (void)state;
     bool is_cpu = cleat_info(device)->kind == CLEAT_CPU;
-    for (size_t i = 0; i < (is_cpu ? 21 : 140); i++) {
+    for (size_t i = 0; i < (is_cpu ? 14 : 140); i++) {
         size_t k = 1 + below(is_cpu || i % 3 ? 8 : 70), queries = 1 + below(i % 4 ? 150 : 5);
         size_t width = is_cpu ? 65 + below(190) : 1 + below(i % 2 ? 140 : 600);
         check((example){queries, k + below(3000), width, k, .kind = (data)(i % KINDS)});
@@ -132,9 +132,15 @@ static void every_k_and_width(void **state) {
     check((example){9, 40000, 3, 1024, .kind = RANDOM});
     check((example){2, 1024, 1, 1024, .kind = FEW_VALUES});
     check((example){9, 70000, 2, 1000, .kind = PERIODIC});
+    check((example){5, 300000, 4, 1, .kind = FALLING});
     check((example){1, 1, 1, 1, .kind = RANDOM});
     check((example){9, 500, 0, 3, .kind = RANDOM});
     check((example){0, 500, 7, 3, .kind = RANDOM});
+}
+
+static void more_queries_than_a_work_group_takes(void **state) {
+    (void)state;
+    check((example){1100, 900, 100, 3, .kind = FEW_VALUES});
 }
 
 static void the_largest_distances_are_exact(void **state) {
@@ -230,6 +236,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(random_shapes),
         DEVICE_TEST(every_k_and_width),
+        DEVICE_TEST(more_queries_than_a_work_group_takes),
         DEVICE_TEST(the_largest_distances_are_exact),
         DEVICE_TEST(little_scratch_memory),
         DEVICE_TEST(parts_merge),

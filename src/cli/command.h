@@ -47,7 +47,8 @@ typedef struct command {
 } command;
 
 extern const command devices_command, sad_command, ssd_command, add_command, iota_command,
-    copy_command, matmul_command, nearest_command, bench_command, tune_command, run_command, check_command;
+    copy_command, matmul_command, nearest_command, bench_command, tune_command, run_command,
+    check_command;
 
 /* argv[0] is the command's name. False if the program should now exit with `status`. */
 bool parse_options(const command *c, int argc, char **argv, options *o, int *status);

@@ -1,21 +1,14 @@
 #include "cli/timing.h"
 
+#include "base/median.h"
 #include "base/os.h"
+#include "base/random.h"
 #include "base/sizes.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SAMPLES = 1000, LEAST_SAMPLES = 5, MOST_IN_A_SAMPLE = 256 };
 #define SAMPLE_SECONDS 0.005 /* long enough that waiting for the device is a small part of it */
-
-/* SplitMix64. */
-static uint64_t next_random(uint64_t *state) {
-    uint64_t z = *state += UINT64_C(0x9e3779b97f4a7c15);
-    z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
-    return z ^ z >> 31;
-}
 
 /* Any bits for integers, and -1 to 1 for floats. Speed can depend on the data, through power. */
 static bool randomise(table *t, uint64_t seed) {
@@ -61,11 +54,6 @@ static bool time_runs(job *j, size_t runs, double *seconds) {
     return done;
 }
 
-static int by_value(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 bool time_job(job *j, double budget, double *median) {
     if (!compute_job(j) || !fetch_job(j) || !j->what->verify(j)) return false;
     double samples[MOST_SAMPLES], once;
@@ -80,7 +68,6 @@ bool time_job(job *j, double budget, double *median) {
     count = min_size(count, MOST_SAMPLES);
     for (size_t i = 0; i < count; i++)
         if (!time_runs(j, runs, &samples[i])) return false;
-    qsort(samples, count, sizeof *samples, by_value);
-    *median = samples[count / 2];
+    *median = median_of(samples, count);
     return true;
 }

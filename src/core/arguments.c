@@ -221,8 +221,14 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, const cleat_paramete
 
 cl_int clt_set_arguments(const cleat_kernel *kernel) {
     cl_int code = CL_SUCCESS;
-    for (cl_uint i = 0; i < kernel->signature->parameter_count && !code; i++)
-        code =
-            set_argument(kernel->kernel, i, &kernel->signature->parameters[i], &kernel->bound[i]);
+    for (cl_uint i = 0; i < kernel->signature->parameter_count && !code; i++) {
+        const cleat_arg *arg = &kernel->bound[i];
+        cleat_arg *held = &kernel->numbers[i];
+        number value;
+        bool is_number = clt_number_of(arg, &value);
+        if (is_number && held->kind == arg->kind && held->as.u == arg->as.u) continue;
+        code = set_argument(kernel->kernel, i, &kernel->signature->parameters[i], arg);
+        *held = is_number && !code ? *arg : (cleat_arg){.size = 0};
+    }
     return code;
 }

@@ -12,6 +12,7 @@ static void destroy_kernel(handle *h) {
     clt_release_signatures(kernel->owner);
     clt_text_free(&kernel->action);
     free(kernel->bound);
+    free(kernel->numbers);
 }
 
 static const signature *find_signature(const signatures *all, const char *name) {
@@ -74,7 +75,8 @@ static failure *create(cleat_kernel *kernel, const cleat_program *program, const
     kernel->owner->references++;
     clt_print(&kernel->action, "kernel `%s`", found->name);
     kernel->bound = calloc(found->parameter_count + 1, sizeof(cleat_arg));
-    if (!kernel->bound || kernel->action.failed) return clt_out_of_memory();
+    kernel->numbers = calloc(found->parameter_count + 1, sizeof(cleat_arg));
+    if (!kernel->bound || !kernel->numbers || kernel->action.failed) return clt_out_of_memory();
     cl_int code;
     kernel->kernel = clCreateKernel(program->program, found->name, &code);
     return clt_driver_failure(code ? code : query_limits(kernel), where, "making %s",

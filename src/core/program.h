@@ -28,6 +28,7 @@ struct cleat_kernel {
     size_t promised_group; /* what the driver says; limits.kernel_group is what is enforced */
     uint64_t local_memory; /* bytes in its own local arrays */
     cleat_arg *bound;      /* room for the arguments of one launch */
+    cleat_arg *numbers;    /* those that the driver holds, by place; setting one again costs time */
     cleat_kernel *next_shared;
 };
 

@@ -9,7 +9,8 @@
 
 extern const embedded_program clt_wgmma_trial_program;
 
-static const char *const variant_names[VARIANT_COUNT] = {"portable", "cpu", "nvidia", "mma", "wgmma", "hopper"};
+static const char *const variant_names[VARIANT_COUNT] = {"portable", "cpu",   "nvidia",
+                                                         "mma",      "wgmma", "hopper"};
 
 enum {
     ANYWHERE = 1 << VARIANT_PORTABLE,
@@ -44,8 +45,7 @@ variant clt_variant_named(const char *name) {
 
 bool clt_has_variant(const char *operation_name, variant v) {
     for (size_t i = 0; i < COUNT_OF(operations); i++)
-        if (strcmp(operations[i].name, operation_name) == 0)
-            return operations[i].variants >> v & 1;
+        if (strcmp(operations[i].name, operation_name) == 0) return operations[i].variants >> v & 1;
     return false;
 }
 
@@ -55,7 +55,7 @@ bool clt_variant_suits(const cleat_device_info *info, variant v) {
     case VARIANT_NVIDIA: return info->compute_capability >= 70 && info->max_group_size >= 32;
     case VARIANT_MMA: return info->compute_capability >= 80 && info->max_group_size >= 256;
     case VARIANT_WGMMA:
- case VARIANT_HOPPER: return info->compute_capability == 90 && info->max_group_size >= 512;
+    case VARIANT_HOPPER: return info->compute_capability == 90 && info->max_group_size >= 512;
     default: return true;
     }
 }
@@ -167,7 +167,8 @@ cleat_kernel *clt_op_kernel(const operation *op, const embedded_program *program
 }
 
 bool clt_runs_wgmma(const operation *op) {
-    return cleat_kernel_status(clt_op_kernel(op, &clt_wgmma_trial_program, NULL, "%s", "")) == CLEAT_OK;
+    return cleat_kernel_status(clt_op_kernel(op, &clt_wgmma_trial_program, NULL, "%s", "")) ==
+           CLEAT_OK;
 }
 
 cleat_range clt_group_range(size_t group) {

@@ -13,7 +13,7 @@ typedef enum {
     VARIANT_NVIDIA,
     VARIANT_MMA,
     VARIANT_WGMMA,
- VARIANT_HOPPER,
+    VARIANT_HOPPER,
     VARIANT_COUNT
 } variant;
 

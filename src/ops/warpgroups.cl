@@ -5,10 +5,14 @@
 #define WARPGROUP 128
 #define TOTALS 64 /* in each work-item: two neighbours in every 8 columns, of two rows 8 apart */
 
-/* An operand, unswizzled, in pieces of 8 by 16 bytes: its address, and the bytes from one piece to
- * the next along the depth and along the lines. */
-ulong describe(uint at, uint along_depth, uint along_lines) {
-    return (at & 0x3ffff) >> 4 | (ulong)(along_depth >> 4) << 16 | (ulong)(along_lines >> 4) << 32;
+/* An operand in local memory: its address, the two strides between its pieces that PTX calls the
+ * leading and the stride offset, and its swizzle. Unswizzled, a piece is 8 by 16 bytes, and the
+ * strides are along the depth and along the lines.  */
+enum { UNSWIZZLED = 0, SWIZZLE_128 = 1, SWIZZLE_64 = 2 };
+
+ulong describe(uint at, uint leading, uint stride, uint swizzle) {
+    return (at & 0x3ffff) >> 4 | (ulong)(leading >> 4) << 16 | (ulong)(stride >> 4) << 32 |
+           (ulong)swizzle << 62;
 }
 
 /* `kind` is the constraint for the sums' registers. */

@@ -37,6 +37,7 @@ fuzz_target(rows)
 fuzz_target(source)
 fuzz_target(suppressions)
 fuzz_target(text)
+fuzz_target(tuning)
 
 foreach(name arguments formats rows)
   target_link_libraries(${name} PRIVATE commands)

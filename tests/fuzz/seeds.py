@@ -83,6 +83,7 @@ SEEDS = {
         b"-I.\f\xef\xbb\xbf#include <h.h>\n{}\x01\f#include <k.cl>\n\fh.h:1:2: x\n a\n ^\n",
     ],
     "suppressions": [b'# note\nleak library=libfft.so*\n* kernel = b?ur file="a b/k.[a-z]l"\n'],
+    "tuning": [b"# one\nmatmul 64x64x64 portable 32x32x16/4x4\r\nmatmul 9x9x9 mma 64x64x16/4x8"],
     "text": [b"\3" + "a\r\n\U0001f600".encode(code) for code in ("utf-8-sig", "utf-16", "utf-32")],
 }
 

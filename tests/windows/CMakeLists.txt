@@ -25,4 +25,6 @@ wine_test(cli_binary_files cli/test_binary_files.py -k both_ways -k gzip)
 wine_test(cli_text_files cli/test_text_files.py)
 wine_test(cli_commands cli/test_commands.py
   -k distances -k add_of_text -k iota -k matmul -k test_bench)
+wine_test(cli_run cli/test_run.py Arguments Comparing)
+wine_test(cli_search cli/test_search.py -k in_parts)
 wine_test(windows windows/test_windows.py)

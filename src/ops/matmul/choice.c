@@ -4,7 +4,14 @@
 #include "ops/matmul/product.h"
 #include "ops/matmul/tuning.h"
 
-enum { MOST_THIN_LINES = 4, ITEMS_TO_FILL_A_UNIT = 256, LEAST_PACKED_LINES = 2048, LEAST_PACKED_DEPTH = 512 };
+enum {
+    MOST_THIN_LINES = 4,
+    ITEMS_TO_FILL_A_UNIT = 256,
+    LEAST_PACKED_LINES = 2048,
+    LEAST_PACKED_DEPTH = 256
+};
+
+static const tiling large_mma = {64, 128, 16, 8, 8}, small_mma = {64, 64, 16, 4, 8};
 
 size_t clt_groups_wanted(const operation *op, tiling t) {
     return op->info->compute_units * divide_up(ITEMS_TO_FILL_A_UNIT, tiling_group(t));
@@ -26,12 +33,17 @@ static bool fills_device(const product *p, tiling t) {
 }
 
 static tiling gpu_tiling(const product *p) {
-    static const tiling portable[] = {{128, 64, 16, 8, 8}, {64, 64, 16, 4, 4}, {16, 32, 32, 4, 4}},
-                        mma[] = {{64, 128, 16, 8, 8}, {64, 64, 16, 4, 8}, {32, 32, 16, 4, 4}};
-const operation *op = p->op;
+    static const tiling portable[] = {
+        {128, 64, 16, 8, 8}, {64, 64, 16, 4, 4}, {32, 32, 32, 4, 4}, {16, 32, 32, 4, 4}};
+    const operation *op = p->op;
+    if (op->variant >= VARIANT_WGMMA) return HOPPER_TILING;
+    if (op->variant == VARIANT_MMA) return fills_device(p, large_mma) ? large_mma : small_mma;
+    /* A CPU's compiler takes seconds over a large tile, and gains nothing by it. */
+    tiling small = {32, 32, 8, 4, 4};
+    if (op->info->kind == CLEAT_CPU && clt_tiling_suits(op->info, op->variant, small)) return small;
     tiling chosen = {4, 4, 4, 4, 4}; /* for a device that allows only tiny groups */
     for (size_t i = 0; i < COUNT_OF(portable); i++) {
-        tiling t = op->variant == VARIANT_MMA ? mma[i] : portable[i];
+        tiling t = portable[i];
         if (!clt_tiling_suits(op->info, op->variant, t)) continue;
         if (fills_device(p, chosen = t)) break;
     }
@@ -47,10 +59,12 @@ static variant variant_by_rule(const product *p) {
     const operation *op = p->op;
     if (op->variant == VARIANT_HOPPER && fills_device(p, HOPPER_TILING))
         return repays_packing(p) ? VARIANT_HOPPER : VARIANT_WGMMA;
-if (op->variant < VARIANT_MMA) return op->variant;
+    if (op->variant < VARIANT_MMA) return op->variant;
     /* Six products of parts beat one in float32 only on the cards made for data centres. */
     uint32_t capability = op->info->compute_capability;
-    return capability % 10 == 0 && capability < 120 ? VARIANT_MMA : VARIANT_PORTABLE;
+    return capability % 10 == 0 && capability < 120 && fills_device(p, small_mma)
+               ? VARIANT_MMA
+               : VARIANT_PORTABLE;
 }
 
 static cleat_status run(const product *p) {
@@ -90,6 +104,6 @@ cleat_status clt_run_product(operation *op, product *p, const char *tiling_name)
     }
     p->tiling = found                        ? found->tiling
                 : op->variant == VARIANT_CPU ? cpu_tiling(op->info)
-                                             : op->variant >= VARIANT_WGMMA ? HOPPER_TILING : gpu_tiling(p);
- return run(p);
+                                             : gpu_tiling(p);
+    return run(p);
 }

@@ -93,8 +93,8 @@ INLINE void multiply_step(float *sums, uint a_at, uint b_at) {
 #pragma unroll
     for (int i = 0; i < 2 * PARTS; i++)
         a[i / 2][i % 2] = load_fragment(a_at + i * HALF_BYTES);
-    ulong b = describe(b_at, CHUNK_BYTES, 8 * LINE_BYTES);
- BEGIN_PRODUCTS("+f", sums);
+    ulong b = describe(b_at, CHUNK_BYTES, 8 * LINE_BYTES, UNSWIZZLED);
+    BEGIN_PRODUCTS("+f", sums);
 #pragma unroll
     for (int order = PARTS - 1; order >= 0; order--) {
 #pragma unroll
@@ -106,7 +106,7 @@ INLINE void multiply_step(float *sums, uint a_at, uint b_at) {
         }
     }
     END_PRODUCTS();
-AWAIT_PRODUCTS("+f", sums);
+    AWAIT_PRODUCTS("+f", sums);
 }
 
 INLINE void consume(ring r, float *totals, uint steps, uint warp, uint lane) {

@@ -1,6 +1,6 @@
 /* float32 products on the tensor cores of any NVIDIA card from Ampere on, in one launch. A slice of
- * each operand is split on its way into local memory. A warp has 8 ITEM_ROWS x 4 ITEM_COLUMNS values
- * of the tile, and STEP is 16. */
+ * each operand is split on its way into local memory. A warp has 8 ITEM_ROWS x 4 ITEM_COLUMNS
+ * values of the tile, and STEP is 16. */
 #define WARPS_ACROSS (ITEMS_ACROSS / 4)
 #define SQUARES_DOWN (ITEM_ROWS / 2)      /* of 16 lines by 16 values, in a warp's share of A */
 #define SQUARES_ACROSS (ITEM_COLUMNS / 4) /* and of B */
@@ -19,7 +19,8 @@ INLINE void put_parts(local uint4 *slice, float4 quad, int i, int lines, int for
     if (!has_quad(i, lines)) return;
     uint2 at = quad_place(i, lines, form);
     local uint2 *unit = (local uint2 *)(slice + unit_at(at.x, at.y, lines, form));
-    store_parts(unit + (form & ALONG_DEPTH ? at.y : at.x) / 4 % 2, 2 * PART_UNITS(lines), quad, least);
+    store_parts(unit + (form & ALONG_DEPTH ? at.y : at.x) / 4 % 2, 2 * PART_UNITS(lines), quad,
+                least);
 }
 
 INLINE void put_split_share(local uint4 *stage, const share *s, uint *least) {
@@ -97,7 +98,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void matmul_mma(OPERAN
     local uint4 stages[2 * STAGE_UNITS] __attribute__((aligned(128)));
     task t = OWN_TASK;
     uint warp = get_local_id(0) / WARP;
- uint2 corner =
+    uint2 corner =
         (uint2)(warp % WARPS_ACROSS * SQUARES_ACROSS, warp / WARPS_ACROSS * SQUARES_DOWN) * 16;
     float totals[SQUARES_DOWN * ROW_TOTALS] = {0};
     uint least[2] = {UINT_MAX, UINT_MAX};

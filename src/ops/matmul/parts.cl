@@ -1,6 +1,6 @@
 /* What the kernels share that split floats as they load them. The arithmetic is that of hopper.cl:
- * each float is three bfloat16 parts, the six largest products of parts go smallest first into a sum
- * that starts from zero at every step, and that joins the total by a rounding addition.
+ * each float is three bfloat16 parts, the six largest products of parts go smallest first into a
+ * sum that starts from zero at every step, and that joins the total by a rounding addition.
  *
  * A tile whose totals are not all finite, or whose operands are so small that parts of them may
  * have been lost, is computed again in plain float32. */

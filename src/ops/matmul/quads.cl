@@ -13,9 +13,10 @@ typedef struct {
 /* A long inner dimension is split among work-groups: see splits.c. */
 #define SPLIT ulong depth, ulong split_depth
 
-#define STRIP_OF(x, its_form, first_line, its_lines, split) \
-    ((strip){x + x##_offset + (first_line)*x##_line_stride + (split)*split_depth * x##_depth_stride, \
-             (its_form)&ALONG_DEPTH ? x##_line_stride : x##_depth_stride, its_lines, \
+#define STRIP_OF(x, its_form, first_line, its_lines, split)                                        \
+    ((strip){x + x##_offset + (first_line)*x##_line_stride +                                       \
+                 (split)*split_depth * x##_depth_stride,                                           \
+             (its_form)&ALONG_DEPTH ? x##_line_stride : x##_depth_stride, its_lines,               \
              (int)min(depth - (split)*split_depth, split_depth), its_form})
 
 /* Work-items move a strip of their own along, so that each load is at a fixed distance from it. */

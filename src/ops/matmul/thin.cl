@@ -11,7 +11,7 @@ INLINE void load_square(float4 *square, strip x, int k) {
 #pragma unroll
     for (int i = 0; i < 4; i++)
         q[i] = X_FORM & ALONG_DEPTH ? load_quad(x, i, k) : load_quad(x, 0, k + i);
-square[0] = X_FORM & ALONG_DEPTH ? (float4)(q[0].x, q[1].x, q[2].x, q[3].x) : q[0];
+    square[0] = X_FORM & ALONG_DEPTH ? (float4)(q[0].x, q[1].x, q[2].x, q[3].x) : q[0];
     square[1] = X_FORM & ALONG_DEPTH ? (float4)(q[0].y, q[1].y, q[2].y, q[3].y) : q[1];
     square[2] = X_FORM & ALONG_DEPTH ? (float4)(q[0].z, q[1].z, q[2].z, q[3].z) : q[2];
     square[3] = X_FORM & ALONG_DEPTH ? (float4)(q[0].w, q[1].w, q[2].w, q[3].w) : q[3];
@@ -36,8 +36,8 @@ INLINE void lane_totals(float4 *totals, strip x, strip few) {
         for (int n = 0; n < IN_FLIGHT * FEW; n++) {
             int s = n / FEW, i = n % FEW;
             float4 v = four_values(few, i, 4 * s * DEPTH_LANES);
-            totals[i] +=
-                v.x * squares[s][0] + v.y * squares[s][1] + v.z * squares[s][2] + v.w * squares[s][3];
+            totals[i] += v.x * squares[s][0] + v.y * squares[s][1] + v.z * squares[s][2] +
+                         v.w * squares[s][3];
         }
     }
 }

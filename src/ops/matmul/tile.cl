@@ -9,6 +9,13 @@
 #define PITCH(lines) ((lines) / 4 + 1) /* the 1 keeps transposing stores in different banks */
 #define STAGE_QUADS (STEP * (PITCH(TILE_ROWS) + PITCH(TILE_COLUMNS)))
 
+/* Where this is only the tensor cores' fall-back, it should build quickly. */
+#ifdef WARP_COLUMNS
+#define UNROLLED_DEPTH 2
+#else
+#define UNROLLED_DEPTH STEP
+#endif
+
 /* What a work-group computes. */
 typedef struct {
     strip a, b;
@@ -28,7 +35,7 @@ task own_task(OPERAND(a), OPERAND(b), RESULT, SPLIT) {
         width = (int)min(columns - left, (ulong)TILE_COLUMNS);
     return (task){STRIP_OF(a, A_FORM, top, height, split),
                   STRIP_OF(b, B_FORM, left, width, split),
-                  
+
                   c + c_offset + (split * rows + top) * c_stride + left,
                   c_stride,
                   alpha,
@@ -61,13 +68,13 @@ bool has_quad(int i, int lines) {
 }
 
 /* Loads a work-item's quads of a slice, and moves its own strip on to the next. */
-#define FETCH_QUADS(quads, own, lines) \
-    do { \
-        _Pragma("unroll") for (int i = 0; i < QUADS_EACH(lines); i++) { \
-            uint2 at = place_of(i * GROUP, lines, (own).form); \
-            (quads)[i] = has_quad(i, lines) ? load_quad(own, at.x, at.y) : 0; \
-        } \
-        own = moved(own, 0, STEP); \
+#define FETCH_QUADS(quads, own, lines)                                                             \
+    do {                                                                                           \
+        _Pragma("unroll") for (int i = 0; i < QUADS_EACH(lines); i++) {                            \
+            uint2 at = place_of(i * GROUP, lines, (own).form);                                     \
+            (quads)[i] = has_quad(i, lines) ? load_quad(own, at.x, at.y) : 0;                      \
+        }                                                                                          \
+        own = moved(own, 0, STEP);                                                                 \
     } while (0)
 
 /* A work-item's share of a slice of each operand, and where the next one is. */
@@ -89,7 +96,7 @@ INLINE void fetch_first_share(share *s, const task *t) {
 INLINE void put_quad(local float4 *slice, float4 quad, int i, int lines, int form) {
     if (!has_quad(i, lines)) return;
     uint2 at = quad_place(i, lines, form);
- if (form & ALONG_DEPTH) {
+    if (form & ALONG_DEPTH) {
         local float *to = (local float *)(slice + at.y * PITCH(lines)) + at.x;
         to[0] = quad.x, to[4 * PITCH(lines)] = quad.y;
         to[8 * PITCH(lines)] = quad.z, to[12 * PITCH(lines)] = quad.w;
@@ -118,7 +125,7 @@ int2 item_place(void) {
 typedef float4 item_row[ITEM_COLUMNS / 4];
 
 INLINE void multiply_stage(item_row *totals, local const float4 *stage, int2 item) {
-#pragma unroll
+#pragma unroll UNROLLED_DEPTH
     for (int k = 0; k < STEP; k++) {
 #pragma unroll
         for (int i = 0; i < ITEM_ROWS / 4; i++) {
@@ -153,7 +160,7 @@ INLINE void plain_tile(const task *t, local float4 *stages) {
     item_row totals[ITEM_ROWS] = {{0}};
     share next;
     fetch_first_share(&next, t);
- uint k = 0;
+    uint k = 0;
     do {
         local float4 *stage = stages + k / STEP % 2 * STAGE_QUADS;
         put_share(stage, &next);

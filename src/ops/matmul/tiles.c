@@ -4,7 +4,8 @@
 
 #include <stdio.h>
 
-extern const embedded_program clt_matmul_portable_program, clt_matmul_mma_program, clt_matmul_wgmma_program;
+extern const embedded_program clt_matmul_portable_program, clt_matmul_mma_program,
+    clt_matmul_wgmma_program;
 
 int clt_form_of(operand x, size_t depth) {
     bool along_depth = x.depth_stride == 1 && (x.line_stride != 1 || x.lines == 1);
@@ -26,13 +27,16 @@ static cleat_kernel *kernel_for(const product *p, const embedded_program *progra
 }
 
 static cleat_status multiply(const product *p) {
-    const embedded_program *program =
-        p->op->variant == VARIANT_WGMMA ? &clt_matmul_wgmma_program : p->op->variant == VARIANT_MMA ? &clt_matmul_mma_program : &clt_matmul_portable_program;
+    const embedded_program *program = p->op->variant == VARIANT_WGMMA ? &clt_matmul_wgmma_program
+                                      : p->op->variant == VARIANT_MMA
+                                          ? &clt_matmul_mma_program
+                                          : &clt_matmul_portable_program;
     size_t group = tiling_group(p->tiling);
-    char warp[32];
-    snprintf(warp, sizeof warp, " -DWARP_COLUMNS=%zu",
-             p->op->variant == VARIANT_WGMMA ? p->tiling.columns : 4 * p->tiling.item_columns);
-    return LAUNCH_ITEMS(p->op, kernel_for(p, program, warp),
+    char more[32] = "";
+    if (p->op->variant >= VARIANT_MMA)
+        snprintf(more, sizeof more, " -DWARP_COLUMNS=%zu",
+                 p->op->variant == VARIANT_WGMMA ? p->tiling.columns : 4 * p->tiling.item_columns);
+    return LAUNCH_ITEMS(p->op, kernel_for(p, program, more),
                         tile_count(p, p->tiling) * split_count(p) * group, group,
                         OPERAND_ARGS(p->a), OPERAND_ARGS(p->b), RESULT_ARGS(p), SPLIT_ARGS(p));
 }

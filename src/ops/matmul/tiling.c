@@ -10,16 +10,17 @@ static const struct {
     const char *name;
 } tilings[] = {
     {VARIANT_PORTABLE, "128x64x16/8x8"}, {VARIANT_PORTABLE, "64x128x16/8x8"},
-{VARIANT_PORTABLE, "128x128x8/8x8"}, {VARIANT_PORTABLE, "128x128x8/16x8"},
-{VARIANT_PORTABLE, "64x64x8/8x8"}, {VARIANT_PORTABLE, "64x64x16/8x4"}, {VARIANT_PORTABLE, "64x64x16/4x4"},
-{VARIANT_PORTABLE, "32x32x32/4x4"}, {VARIANT_PORTABLE, "16x32x32/4x4"},
-{VARIANT_MMA, "64x128x16/8x8"}, {VARIANT_MMA, "128x128x16/8x8"}, {VARIANT_MMA, "128x64x16/8x8"},
-{VARIANT_MMA, "64x64x16/4x8"}, {VARIANT_MMA, "32x32x16/4x4"}, {VARIANT_WGMMA, "128x128x32/8x8"},
-{VARIANT_CPU, "192x512x512/12x32"},  {VARIANT_CPU, "384x512x256/12x32"},
-    {VARIANT_CPU, "96x128x512/12x32"},   {VARIANT_CPU, "128x512x384/8x32"},
-    {VARIANT_CPU, "96x256x512/6x16"},    {VARIANT_CPU, "192x256x256/6x16"},
-    {VARIANT_CPU, "96x128x512/6x8"},     {VARIANT_CPU, "192x128x256/12x8"},
-    {VARIANT_HOPPER, "128x128x32/8x8"},
+    {VARIANT_PORTABLE, "128x128x8/8x8"}, {VARIANT_PORTABLE, "128x128x8/16x8"},
+    {VARIANT_PORTABLE, "64x64x8/8x8"},   {VARIANT_PORTABLE, "64x64x16/8x4"},
+    {VARIANT_PORTABLE, "64x64x16/4x4"},  {VARIANT_PORTABLE, "32x32x32/4x4"},
+    {VARIANT_PORTABLE, "16x32x32/4x4"},  {VARIANT_MMA, "64x128x16/8x8"},
+    {VARIANT_MMA, "128x128x16/8x8"},     {VARIANT_MMA, "128x64x16/8x8"},
+    {VARIANT_MMA, "64x64x16/4x8"},       {VARIANT_MMA, "32x32x16/4x4"},
+    {VARIANT_WGMMA, "128x128x32/8x8"},   {VARIANT_CPU, "192x512x512/12x32"},
+    {VARIANT_CPU, "384x512x256/12x32"},  {VARIANT_CPU, "96x128x512/12x32"},
+    {VARIANT_CPU, "128x512x384/8x32"},   {VARIANT_CPU, "96x256x512/6x16"},
+    {VARIANT_CPU, "192x256x256/6x16"},   {VARIANT_CPU, "96x128x512/6x8"},
+    {VARIANT_CPU, "192x128x256/12x8"},   {VARIANT_HOPPER, "128x128x32/8x8"},
 };
 
 bool clt_parse_tiling(const char *name, tiling *t) {
@@ -53,7 +54,7 @@ bool clt_tiling_suits(const cleat_device_info *info, variant v, tiling t) {
                t.rows >= 8 * t.item_rows && t.columns >= 4 * t.item_columns;
     case VARIANT_WGMMA:
     case VARIANT_HOPPER: return memcmp(&t, &HOPPER_TILING, sizeof t) == 0;
-default: return suits_a_gpu(info, t, 2 * sizeof(float) * t.step * (lines + 8));
+    default: return suits_a_gpu(info, t, 2 * sizeof(float) * t.step * (lines + 8));
     }
 }
 

@@ -1,19 +1,29 @@
 /* float32 products on Hopper's tensor cores in one launch, for shapes that would not repay packing.
  * The tile is 128 x 128 and STEP is 32. Each of two warpgroups loads its 64 rows of A straight into
- * the registers that the tensor cores read. B is split on its way into local memory. The two take turns, half a step apart: one splits while the tensor cores multiply for the other. So
- * B is split a step ahead of A, into a ring of STAGES. */
+ * the registers that the tensor cores read. B is split on its way into local memory. The two take
+ * turns, half a step apart: one splits while the tensor cores multiply for the other. So B is split
+ * a step ahead of A, into a ring of STAGES. */
 #define STAGES 3
 #define HALVES (STEP / 16) /* one instruction takes 16 */
 
-/* In units of 16 bytes, between B's pieces of 8 x 8. The padding spreads stores over the banks. */
-#define DEPTH_PITCH (B_FORM & ALONG_DEPTH ? TILE_COLUMNS + 2 : 8)
-#define LINE_PITCH (B_FORM & ALONG_DEPTH ? 8 : STEP + 1)
-#define PART_UNITS (TILE_COLUMNS / 8 * (STEP + 1))
+#define PART_UNITS (TILE_COLUMNS * STEP / 8) /* of 16 bytes: 8 values that are neighbours in B */
 #define STAGE_UNITS (PARTS * PART_UNITS)
 
+/* B keeps the direction that it has in memory, in the swizzle that spreads its stores over the
+ * banks: [line][4 units], or [k / 8][line / 64][k % 8][8 units]. */
+#if B_FORM & ALONG_DEPTH
+#define UNIT_AT(line, k) ((line)*4 + ((k) / 8 ^ (line) / 2 % 4))
+#define DESCRIBE_B(at) describe(at, 0, 512, SWIZZLE_64)
+#define TRANSPOSE_B "0"
+#else
+#define UNIT_AT(line, k) ((k) / 8 * 128 + (line) / 64 * 64 + (k) % 8 * 8 + ((line) / 8 ^ (k)) % 8)
+#define DESCRIBE_B(at) describe(at, 1024, 2048, SWIZZLE_128)
+#define TRANSPOSE_B "1"
+#endif
+
 typedef struct {
- strip from_a, from_b;
- float2 a[HALVES][4];
+    strip from_a, from_b;
+    float2 a[HALVES][4];
     float4 b[QUADS_EACH(TILE_COLUMNS)];
 } loaded;
 
@@ -28,7 +38,7 @@ float2 load_pair(strip x, int line, int k) {
 }
 
 INLINE void fetch_step(loaded *next) {
- FETCH_QUADS(next->b, next->from_b, TILE_COLUMNS);
+    FETCH_QUADS(next->b, next->from_b, TILE_COLUMNS);
 #pragma unroll
     for (int i = 0; i < 4 * HALVES; i++)
         next->a[i / 4][i % 4] = load_pair(next->from_a, i % 2 * 8, i / 2 * 8);
@@ -39,11 +49,11 @@ INLINE void split_b(local uint4 *stage, const float4 *quads, uint *least) {
 #pragma unroll
     for (int i = 0; i < QUADS_EACH(TILE_COLUMNS); i++) {
         uint2 at = quad_place(i, TILE_COLUMNS, B_FORM);
-        uint2 within = B_FORM & ALONG_DEPTH ? at % 8 : at.yx % 8; /* the unit, and the value in it */
-        uint unit = at.x / 8 * LINE_PITCH + at.y / 8 * DEPTH_PITCH + within.x;
-        store_parts((local uint2 *)(stage + unit) + within.y / 4, 2 * PART_UNITS, quads[i], least);
+        local uint2 *unit = (local uint2 *)(stage + UNIT_AT(at.x, at.y));
+        store_parts(unit + (B_FORM & ALONG_DEPTH ? at.y : at.x) / 4 % 2, 2 * PART_UNITS, quads[i],
+                    least);
     }
-    }
+}
 
 INLINE void split_a(fragments a, loaded *next, uint *least) {
 #pragma unroll
@@ -52,18 +62,13 @@ INLINE void split_a(fragments a, loaded *next, uint *least) {
         *least = lower_least(lower_least(lower_least(lower_least(*least, v[0]), v[1]), v[2]), v[3]);
 #pragma unroll
         for (int part = 0; part < PARTS; part++)
-            a[part][h] = (uint4)(take_part(&v[0]), take_part(&v[1]), take_part(&v[2]), take_part(&v[3]));
+            a[part][h] =
+                (uint4)(take_part(&v[0]), take_part(&v[1]), take_part(&v[2]), take_part(&v[3]));
     }
 }
 
-#if B_FORM & ALONG_DEPTH
-#define TRANSPOSE_B "0"
-#else
-#define TRANSPOSE_B "1"
-#endif
-
 INLINE void start_products(float *sums, fragments a, local const uint4 *stage) {
-    ulong b = describe((uint)(size_t)stage, 16 * DEPTH_PITCH, 16 * LINE_PITCH);
+    ulong b = DESCRIBE_B((uint)(size_t)stage);
     BEGIN_PRODUCTS("+f", sums);
 #pragma unroll
     for (int order = PARTS - 1; order >= 0; order--) {
@@ -71,7 +76,7 @@ INLINE void start_products(float *sums, fragments a, local const uint4 *stage) {
         for (int i = 0; i < HALVES * (order + 1); i++) {
             int part = i / HALVES, h = i % HALVES;
             MULTIPLY_ASYNC("+f", "k16.f32.bf16.bf16", ", 1, 1, " TRANSPOSE_B, sums, a[part][h],
-                           b + (order - part) * PART_UNITS + h * 2 * DEPTH_PITCH,
+                           b + (order - part) * PART_UNITS + UNIT_AT(0, 16 * h),
                            order < PARTS - 1 || i > 0);
         }
     }
@@ -85,8 +90,8 @@ void take_turn(void) {
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void matmul_wgmma(OPERAND(a), OPERAND(b),
                                                                             RESULT, SPLIT) {
-    local uint4 stages[STAGES * STAGE_UNITS] __attribute__((aligned(128)));
-task t = OWN_TASK;
+    local uint4 stages[STAGES * STAGE_UNITS] __attribute__((aligned(1024)));
+    task t = OWN_TASK;
     float totals[TOTALS] = {0}, sums[TOTALS] = {0};
     uint least[2] = {UINT_MAX, UINT_MAX};
     uint top = get_local_id(0) / WARP * 16, lane = get_local_id(0) % WARP;
@@ -105,13 +110,8 @@ task t = OWN_TASK;
         split_b(stages + stage * STAGE_UNITS, next.b, &least[1]);
         publish_stores();
         split_a(parts, &next, &least[0]);
-#ifndef LATE
         fetch_step(&next);
-#endif
         take_turn();
-#ifdef LATE
-        fetch_step(&next);
-#endif
         start_products(sums, parts, current);
         take_turn();
         AWAIT_PRODUCTS("+f", sums);
@@ -120,7 +120,7 @@ task t = OWN_TASK;
             totals[i] += sums[i];
     }
     if (!is_second) take_turn();
-if (totals_hold(totals, least, stages))
+    if (totals_hold(totals, least, stages))
         store_rows(&t, 0, top, totals);
     else
         plain_tile(&t, (local float4 *)stages);

@@ -31,9 +31,8 @@ uint chunk_distance(uint4 a, uint4 b) {
     return add_differences(total, byte_differences(a.w, b.w));
 }
 
-INLINE void lane_totals(TOTAL *totals, global const uint4 *query,
-                                                global const uint4 *base, const uint *rows,
-                                                ulong chunks) {
+INLINE void lane_totals(TOTAL *totals, global const uint4 *query, global const uint4 *base,
+                        const uint *rows, ulong chunks) {
 #pragma unroll 1
     for (ulong chunk = get_local_id(0) % LANES; chunk < chunks; chunk += LANES) {
         uint4 own = query[chunk], others[TEAM_ROWS];

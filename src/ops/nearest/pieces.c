@@ -92,7 +92,7 @@ static cleat_array *norms_of(const search *s, const piece *p, const cleat_array 
 cleat_status clt_search_rows(search *s, const cleat_array *rows, const cleat_array *norms,
                              const cleat_array *queries, const cleat_nearest_desc *desc) {
     s->scratch_bytes = desc->scratch_bytes ? desc->scratch_bytes : default_scratch(s->op.info);
-    
+
     cleat_shape shape = cleat_array_shape(rows);
     size_t query_count = cleat_array_shape(queries).rows, padded = s->chunks * CHUNK;
     bool scored = clt_choose_scores(s, query_count);

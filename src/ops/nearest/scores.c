@@ -7,7 +7,6 @@
 #include "ops/nearest/search.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 extern const embedded_program clt_scores_tiled_program, clt_scores_mma_program,
     clt_scores_wgmma_program, clt_scores_cpu_program;
@@ -16,7 +15,7 @@ extern const embedded_program clt_scores_tiled_program, clt_scores_mma_program,
 enum { FEW_QUERIES = 4, FEW_QUERIES_ON_A_CPU = 8 };
 
 /* A work-group of the wgmma variant holds its queries in registers, and wants them filled. */
-enum { WIDEST_FOR_WGMMA = 256, MANY_QUERIES = 128 };
+enum { WIDEST_FOR_WGMMA = 256, MANY_QUERIES = 384 };
 
 typedef struct {
     const embedded_program *program;
@@ -53,18 +52,18 @@ static method mma_method(const search *s, const piece *p) {
 }
 
 static method wgmma_method(const search *s, const piece *p) {
-    enum { STAGE_ROWS = 128, GROUP_ROWS = 8192, STEP_CHUNKS = 2 };
+    enum { GROUP = 512, STAGE_ROWS = 128, GROUP_ROWS = 8192, STEP_CHUNKS = 2 };
     size_t steps = divide_up(s->chunks, STEP_CHUNKS), tiles = steps <= 4 ? 2 : 1;
-    size_t group = getenv("G") ? (size_t)atoi(getenv("G")) : 256;
-    if (getenv("T")) tiles = (size_t)atoi(getenv("T"));
-    method m = {&clt_scores_wgmma_program, .query_step = group / 2 * tiles, .task_items = group, .group = group};
-    /* A work-group goes on long enough to pay for filling its ring, unless there are few of them. */
+    method m = {&clt_scores_wgmma_program, .query_step = GROUP / 2 * tiles, .task_items = GROUP,
+                .group = GROUP};
+    /* A work-group goes on long enough to pay for filling its ring, unless there are few of them.
+     */
     size_t work = divide_up(p->query_count, m.query_step) * p->blocks * p->block_rows;
     size_t rows = min_size(GROUP_ROWS, work / (8 * (size_t)s->op.info->compute_units) + 1);
     m.block_step = divide_up(round_up(rows, STAGE_ROWS), p->block_rows);
     m.packed_words = round_up(p->query_count, m.query_step) * steps * STEP_CHUNKS * 4;
-    snprintf(m.options, sizeof m.options, "-DTILES=%zu -DSTEPS=%zu -DRUN_ROWS=%zu -DGROUP=%zu", tiles,
-             steps, min_size(p->block_rows, STAGE_ROWS), m.group);
+    snprintf(m.options, sizeof m.options, "-DTILES=%zu -DSTEPS=%zu -DRUN_ROWS=%zu -DGROUP=%zu",
+             tiles, steps, min_size(p->block_rows, STAGE_ROWS), m.group);
     return m;
 }
 
@@ -94,16 +93,18 @@ bool clt_choose_scores(search *s, size_t query_count) {
                                               : query_count >= FEW_QUERIES);
     if (op->variant >= VARIANT_MMA && !(scored && s->squared)) clt_set_variant(op, VARIANT_NVIDIA);
     if (op->variant == VARIANT_WGMMA &&
-        (width > WIDEST_FOR_WGMMA || (!op->forced && (query_count < MANY_QUERIES || !clt_runs_wgmma(op)))))
+        (width > WIDEST_FOR_WGMMA ||
+         (!op->forced && (query_count < MANY_QUERIES || !clt_runs_wgmma(op)))))
         clt_set_variant(op, VARIANT_MMA);
     return scored;
 }
 
 cleat_array *clt_least_scores(const search *s, const piece *p) {
     const operation *op = &s->op;
-    method m = op->variant == VARIANT_CPU   ? cpu_method(s, p)
-               : op->variant == VARIANT_WGMMA ? wgmma_method(s, p) : op->variant == VARIANT_MMA ? mma_method(s, p)
-                                            : tiled_method(s, p);
+    method m = op->variant == VARIANT_CPU     ? cpu_method(s, p)
+               : op->variant == VARIANT_WGMMA ? wgmma_method(s, p)
+               : op->variant == VARIANT_MMA   ? mma_method(s, p)
+                                              : tiled_method(s, p);
     cleat_array *packed = clt_op_scratch(op, CLEAT_U32, 1, m.packed_words);
     LAUNCH_ITEMS(op, clt_op_kernel(op, m.program, "pack_queries", "%s", m.options), m.packed_words,
                  0, cleat_any_type(cleat_in(p->queries)), cleat_out(packed), p->query_count,

@@ -41,8 +41,8 @@ typedef struct {
     int2 norms[STRIPS];
 } share;
 
-INLINE void fetch_strip(share *s, int strip, global const uint4 *row,
-                                                global const int2 *norms, uint chunks) {
+INLINE void fetch_strip(share *s, int strip, global const uint4 *row, global const int2 *norms,
+                        uint chunks) {
 #pragma unroll
     for (int slab = 0; slab < HELD_SLABS; slab++)
         s->chunks[strip][slab] = row_chunk(row + strip * 8 * chunks, slab, chunks);
@@ -51,8 +51,7 @@ INLINE void fetch_strip(share *s, int strip, global const uint4 *row,
 
 /* As each strip is used, the one that follows it by a step is asked for. */
 INLINE void take_step(int2 *least, share *s, global const uint4 *next_row,
-                                              global const int2 *next_norms, const uint4 *queries,
-                                              uint chunks) {
+                      global const int2 *next_norms, const uint4 *queries, uint chunks) {
 #pragma unroll
     for (int strip = 0; strip < STRIPS; strip++) {
         int4 sums[TILES] = {0};
@@ -70,9 +69,8 @@ INLINE void take_step(int2 *least, share *s, global const uint4 *next_row,
     }
 }
 #else
-INLINE void take_step(int2 *least, global const uint4 *row,
-                                              global const int2 *norms, global const uint4 *queries,
-                                              uint chunks) {
+INLINE void take_step(int2 *least, global const uint4 *row, global const int2 *norms,
+                      global const uint4 *queries, uint chunks) {
     int4 sums[TILES][STRIPS] = {{0}};
     for (uint slab = 0, slabs = slabs_in(chunks); slab < slabs; slab++) {
         uint4 chunk[STRIPS];
@@ -101,8 +99,8 @@ int least_of_four_lanes(int value) {
 }
 
 /* Of four lanes with the same queries, each stores those of one tile. */
-INLINE void store_minima(const int2 *least, global int *minima, uint first,
-                                                 uint query_count, uint blocks) {
+INLINE void store_minima(const int2 *least, global int *minima, uint first, uint query_count,
+                         uint blocks) {
     uint lane = get_local_id(0) % WARP, query = first + lane % 4 * 16 + lane / 4;
     int2 own = 0;
 #pragma unroll
@@ -121,7 +119,7 @@ least_scores(global const uint4 *restrict base, global const int2 *restrict norm
     uint2 task = task_at(get_global_id(0) / WARP, query_count, 16 * TILES, block_step);
     uint lane = get_local_id(0) % WARP;
     packed += task.x * TILES * slabs_in(chunks) * 2 * WARP + lane;
-uint end = min(task.y + block_step, blocks);
+    uint end = min(task.y + block_step, blocks);
     if (task.y >= end) return;
     base += lane / 4 * chunks, norms += lane % 4;
 #if HELD_SLABS
@@ -149,6 +147,6 @@ uint end = min(task.y + block_step, blocks);
             take_step(least, base + (ulong)row * chunks, norms + row / 2, packed, chunks);
 #endif
         }
-store_minima(least, minima + block, task.x * 16 * TILES, query_count, blocks);
+        store_minima(least, minima + block, task.x * 16 * TILES, query_count, blocks);
     }
 }

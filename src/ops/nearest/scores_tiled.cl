@@ -32,9 +32,8 @@ int add_chunk(int total, uint4 query, uint4 row) {
 }
 
 /* The work-item's queries lie `groups` apart. */
-INLINE void lower(int *least, global const uint4 *rows,
-                                          global const int *norms, global const uint4 *queries,
-                                          uint chunks, uint groups) {
+INLINE void lower(int *least, global const uint4 *rows, global const int *norms,
+                  global const uint4 *queries, uint chunks, uint groups) {
     int totals[ROWS][QUERIES] = {{0}};
     for (uint chunk = 0; chunk < chunks; chunk++) {
         uint4 query[QUERIES];

@@ -1,14 +1,13 @@
-/* SSD on Hopper's tensor cores, for rows of at most 32 STEPS bytes. Each warp holds TILES tiles of 16
- * queries in registers. The work-group's rows pass through a ring in local memory, STAGE_ROWS at a
- * time. While one warpgroup takes the minima of its products, the others have the tensor cores.
+/* SSD on Hopper's tensor cores, for rows of at most 32 STEPS bytes. Each warp holds TILES tiles of
+ * 16 queries in registers. The work-group's rows pass through a ring in local memory, STAGE_ROWS at
+ * a time. While one warpgroup takes the minima of its products, the others have the tensor cores.
  * RUN_ROWS is the smaller of a block and a stage. */
 #define STAGE_ROWS 128
 #define STAGES 3
-#define PITCH (STAGE_ROWS + 1) /* between a row's chunks; the 1 spreads them over the banks */
 #define CHUNKS (2 * STEPS)
 
 typedef struct {
-    uint4 rows[CHUNKS * PITCH];
+    uint4 rows[CHUNKS * STAGE_ROWS];
     int4 norms[STAGE_ROWS / 4];
 } stage;
 
@@ -26,27 +25,31 @@ void copy_async(local void *to, global const void *from) {
 }
 
 /* Of each 32 rows, the order is such that a lane gets the products of 8 neighbours. Rows from `end`
- * on are never used, and past a row's last chunk the queries are zeros, so any bytes do for those. */
-INLINE void fill_stage(local stage *s, global const uint4 *base, global const int4 *norms, uint first,
-                       uint end, uint chunks) {
+ * on are never used, and past a row's last chunk the queries are zeros, so any bytes do for those.
+ */
+INLINE void fill_stage(local stage *s, global const uint4 *base, global const int4 *norms,
+                       uint first, uint end, uint chunks) {
     uint id = get_local_id(0);
 #pragma unroll
     for (uint i = 0; i < STAGE_ROWS * CHUNKS; i += GROUP) {
-        uint row = (i + id) / CHUNKS, chunk = (i + id) % CHUNKS;
-        uint place = row / 32 * 32 + row / 2 % 4 * 8 + row / 8 % 4 * 2 + row % 2;
+        uint place = (i + id) / (8 * CHUNKS) * 8 + id % 8, chunk = (i + id) / 8 % CHUNKS;
+        uint row = place / 32 * 32 + place / 2 % 4 * 8 + place / 8 % 4 * 2 + place % 2;
         if (row < STAGE_ROWS && first + row < end && chunk < chunks)
-            copy_async(&s->rows[chunk * PITCH + place], base + (ulong)(first + row) * chunks + chunk);
+            copy_async(&s->rows[chunk * STAGE_ROWS + place],
+                       base + (ulong)(first + row) * chunks + chunk);
     }
-    if (id < STAGE_ROWS / 4 && first + 4 * id < end) copy_async(&s->norms[id], norms + first / 4 + id);
+    if (id < STAGE_ROWS / 4 && first + 4 * id < end)
+        copy_async(&s->norms[id], norms + first / 4 + id);
     __asm__ volatile("cp.async.commit_group;" ::: "memory");
 }
 
 INLINE void multiply(int *sums, const uint4 *queries, local const stage *s) {
-    ulong rows = describe((uint)(size_t)s->rows, 16 * PITCH, 16 * 8);
+    ulong rows = describe((uint)(size_t)s->rows, 16 * STAGE_ROWS, 16 * 8, UNSWIZZLED);
     BEGIN_PRODUCTS("+r", sums);
 #pragma unroll
     for (int step = 0; step < STEPS; step++)
-        MULTIPLY_ASYNC("+r", "k32.s32.s8.u8", "", sums, queries[step], rows + 2 * step * PITCH, step);
+        MULTIPLY_ASYNC("+r", "k32.s32.s8.u8", "", sums, queries[step], rows + 2 * step * STAGE_ROWS,
+                       step);
     END_PRODUCTS();
     AWAIT_PRODUCTS("+r", sums);
 }
@@ -54,7 +57,7 @@ INLINE void multiply(int *sums, const uint4 *queries, local const stage *s) {
 INLINE int2 lower_by_run(int2 least, const int *sums, local const stage *s, int run) {
 #pragma unroll
     for (int n = 0; n < RUN_ROWS / 16; n++) {
- int i = run * RUN_ROWS / 16 + n;
+        int i = run * RUN_ROWS / 16 + n;
         int4 norms = s->norms[i / 2 * 8 + get_local_id(0) % 4 * 2 + i % 2];
         const int *own = sums + 8 * i;
         least = lower(least, (int4)(own[0], own[1], own[2], own[3]), norms.lo);
@@ -63,7 +66,8 @@ INLINE int2 lower_by_run(int2 least, const int *sums, local const stage *s, int 
     return least;
 }
 
-/* Four lanes have the same two queries. The first stores one's minimum, and the second the other's. */
+/* Four lanes have the same two queries. The first stores one's minimum, and the second the other's.
+ */
 void store_minima(int2 least, global int *minima, uint first, uint query_count, uint blocks) {
     uint lane = get_local_id(0) % WARP, query = first + lane / 4 + lane % 2 * 8;
     int own = min(lane % 2 ? least.y : least.x, from_lane(lane % 2 ? least.x : least.y, 1));
@@ -71,7 +75,8 @@ void store_minima(int2 least, global int *minima, uint first, uint query_count, 
     if (lane % 4 < 2 && query < query_count) minima[(ulong)query * blocks] = own;
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void least_scores(global const uint4 *restrict base, global const int4 *restrict norms,
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+least_scores(global const uint4 *restrict base, global const int4 *restrict norms,
              global const uint4 *restrict packed, global int *restrict minima, SIZES) {
     local stage ring[STAGES] __attribute__((aligned(128)));
     uint2 task = task_at(get_group_id(0), query_count, query_step, block_step);
@@ -86,11 +91,12 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void least_scores(glob
     int sums[TOTALS] = {0};
     int2 least[TILES];
     for (uint row = first, turn = 0; row < end; row += STAGE_ROWS, turn = (turn + 1) % STAGES) {
+
         __asm__ volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
         publish_stores();
         barrier(CLK_LOCAL_MEM_FENCE);
-        fill_stage(&ring[(turn + STAGES - 1) % STAGES], base, norms, row + (STAGES - 1) * STAGE_ROWS,
-                   end, chunks);
+        fill_stage(&ring[(turn + STAGES - 1) % STAGES], base, norms,
+                   row + (STAGES - 1) * STAGE_ROWS, end, chunks);
 #pragma unroll
         for (int t = 0; t < TILES; t++) {
             multiply(sums, queries + t * STEPS, &ring[turn]);

@@ -44,13 +44,13 @@ void sort(local ulong *slots) {
 void keep_least(local ulong *slots, global const value *values, uint count) {
     for (uint slot = get_local_id(0); slot < SLOTS; slot += GROUP) {
         ulong least = NO_KEY;
-for (uint first = slot; first < count; first += IN_FLIGHT * SLOTS) {
+        for (uint first = slot; first < count; first += IN_FLIGHT * SLOTS) {
 #pragma unroll
-    for (uint i = 0; i < IN_FLIGHT; i++) {
-        uint at = first + i * SLOTS < count ? first + i * SLOTS : first;
-        least = min(least, KEY_AT(values, at));
-    }
-}
+            for (uint i = 0; i < IN_FLIGHT; i++) {
+                uint at = first + i * SLOTS < count ? first + i * SLOTS : first;
+                least = min(least, KEY_AT(values, at));
+            }
+        }
         slots[slot] = least;
     }
 }

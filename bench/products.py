@@ -45,6 +45,11 @@ def shape_rows(build: Build) -> Iterator[Row]:
         mean = statistics.geometric_mean(ratios[shape] for shape in EITHER_WAY + shapes)
         yield Row(f"geometric mean, sizes read as {name}", "", "", mean, 1.3)
 
+    a, b, c = (torch.rand(256, 256, device="cuda") for _ in range(3))
+    peer = median_seconds(lambda: torch.mm(a, b, out=c), torch.cuda.synchronize) * 1e6
+    ours = build.bench("matmul", "256x256x256")["seconds"] * 1e6
+    yield Row("256x256x256, call by call", f"{ours:.1f} us", f"{peer:.1f}", peer / ours, 0.7)
+
     n = 4096
     ours = build.bench("matmul", f"{n}x{n}x{n}", variant="portable")["gflop_per_second"] / 1e3
     peer = 2 * n**3 / build.timings("clblast_gemm", n, "nvidia")["clblast"] / 1e12

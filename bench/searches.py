@@ -18,7 +18,7 @@ FASHION = Path("/usr/share/datasets/fashion-mnist")
 K = 10
 
 
-def torch_seconds(torch: Any, queries: int, rows: int, width: int) -> float:
+def torch_seconds(torch: Any, queries: int, rows: int, width: int, k: int = K) -> float:
     """The faster of two sizes of batch, since the whole matrix of distances would take 40 GB."""
     torch.backends.cuda.matmul.allow_tf32 = True
     base, asked = (
@@ -29,7 +29,7 @@ def torch_seconds(torch: Any, queries: int, rows: int, width: int) -> float:
     def seconds(batch: int) -> float:
         def search() -> None:
             for part in asked.split(batch):
-                torch.addmm(norms, part, base.T, alpha=-2).topk(K, largest=False)
+                torch.addmm(norms, part, base.T, alpha=-2).topk(k, largest=False)
 
         return median_seconds(search, torch.cuda.synchronize)
 
@@ -64,6 +64,14 @@ def search_rows(build: Build) -> Iterator[Row]:
     peer = build.bench("copy", "250000x1000")["gb_per_second"]
     yield Row("SSD, 1 x 8M x 128", f"{ours:.0f} GB/s", f"{peer:.0f} copy", ours / peer, 0.7)
     yield from data_rows(build)
+    for shape, k in (
+        ("10000x1000000x128", 100),
+        ("10000x1000000x128", 1024),
+        ("10000x60000x784", K),
+    ):
+        ours = build.bench("nearest", shape, f"-k{k}")["seconds"] * 1e3
+        peer = torch_seconds(torch, *map(int, shape.split("x")), k=k) * 1e3
+        yield Row(f"SSD, {shape}, k = {k}", f"{ours:.2f} ms", f"{peer:.0f} PyTorch", peer / ours, 1)
 
 
 def images(name: str) -> Any:

@@ -101,8 +101,8 @@ static void shapes_of_every_kind(void **state) {
 static void transposes_strides_and_scales(void **state) {
     (void)state;
     for (int form = 0; form < 4; form++) {
-        check((example){137, 45, 150, form % 2, form / 2, 3, -0.5F, 2});
-        check((example){20, 64, 36, form % 2, form / 2, 4, 3, 0});
+        check((example){137, 45, 150, form % 2, form / 2, 3, .alpha = -0.5F, 2});
+        check((example){20, 64, 36, form % 2, form / 2, 4, .alpha = 3, 0});
     }
     check((example){6, 0, 7, .alpha = 1, .beta = 3});
 }
@@ -115,8 +115,8 @@ static void vectors_and_long_inner_dimensions(void **state) {
     (void)state;
     for (int form = 0; form < 4; form++) {
         size_t margin = form == 1 || form == 2;
-        check((example){form % 2 ? 700 : 2, 1300, form % 2 ? 2 : 700, form % 2, form / 2, margin, 2,
-                        -1});
+        check((example){form % 2 ? 700 : 2, 1300, form % 2 ? 2 : 700, form % 2, form / 2, margin,
+                        .alpha = 2, -1});
     }
     check((example){8, 40000, 4, .alpha = 1});
     check((example){21, 9001, 18, .margin = 1, .alpha = 2, .beta = 1});
@@ -130,8 +130,8 @@ static void random_shapes(void **state) {
         for (size_t d = 0; d < 3; d++)
             sizes[d] = step * (1 + (next_random() >> 20) % ((d == 1 ? 1500 : 300) / step));
         uint64_t bits = next_random() >> 20;
-        check((example){sizes[0], sizes[1], sizes[2], bits & 1, bits & 2, bits & 4 ? step : 0, 2,
-                        bits & 8 ? 0 : -1});
+        check((example){sizes[0], sizes[1], sizes[2], bits & 1, bits & 2, bits & 4 ? step : 0,
+                        .alpha = 2, bits & 8 ? 0 : -1});
     }
 }
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from common import CLEAT, CliTest
 
-FASHION = Path("/usr/share/datasets/fashion-mnist")
+FASHION = Path(os.environ.get("FASHION", "/usr/share/datasets/fashion-mnist"))
 CLEAT_MPI = Path(CLEAT).with_name("cleat-mpi")
 SANITIZED = bool(os.environ.get("SANITIZED"))
 

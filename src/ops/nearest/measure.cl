@@ -8,20 +8,24 @@
 #define TEAM_ROWS (CPU ? 1 : 4)
 
 #if CPU
-/* The form that compilers turn into psadbw and pmaddwd. */
+/* The form that compilers turn into psadbw and pmaddwd, if they know the count. */
+INLINE uint run_total(global const uchar *a, global const uchar *b, int count) {
+    int total = 0;
+    for (int i = 0; i < count; i++) {
+        int difference = a[i] - b[i];
+        total += SQUARED ? difference * difference : difference < 0 ? -difference : difference;
+    }
+    return (uint)total;
+}
+
 void lane_totals(TOTAL *totals, global const uint4 *query, global const uint4 *base,
                  const uint *rows, ulong chunks) {
-    const ulong width = 16 * chunks, run = 16384; /* an int holds the total of a run */
     global const uchar *a = (global const uchar *)query;
     global const uchar *b = (global const uchar *)(base + rows[0] * chunks);
-    for (ulong begin = 0; begin < width; begin += run) {
-        int total = 0;
-        for (ulong i = begin, end = min(begin + run, width); i < end; i++) {
-            int difference = a[i] - b[i];
-            total += SQUARED ? difference * difference : difference < 0 ? -difference : difference;
-        }
-        totals[0] += (uint)total;
-    }
+    for (; chunks >= 8; chunks -= 8, a += 128, b += 128)
+        totals[0] += run_total(a, b, 128);
+    for (; chunks; chunks--, a += 16, b += 16)
+        totals[0] += run_total(a, b, 16);
 }
 #else
 uint chunk_distance(uint4 a, uint4 b) {

@@ -131,6 +131,24 @@ class Twins(CheckTest):
         )
         self.assertEqual(done.stdout, plain.stdout)
 
+    def test_a_kernel_with_a_builtin_of_the_cpu(self):
+        source = """// RUN k 4 4 zero:16
+            typedef short shorts __attribute__((vector_size(16)));
+            kernel void k(global int4 *a) {
+                size_t i = get_global_id(0);
+                int4 sums = a[i + BY] + 0x20003;
+            #ifdef __SSE2__
+                shorts pairs = __builtin_astype(sums, shorts);
+                sums = as_int4(__builtin_ia32_pmaddwd128(pairs, pairs));
+            #endif
+                a[i] = sums;
+            }"""
+        done = self.run_source(source, options="-DBY=0")
+        self.assert_clean(done)
+        plain = subprocess.check_output([RIG, "k.cl", "-DBY=0"], cwd=self.folder, text=True)
+        self.assertEqual((done.stdout, done.summary["checked"]), (plain, 1))
+        self.assertEqual(self.rules(self.run_source(source, options="-DBY=4")), ["out-of-bounds"])
+
     def test_a_small_budget_narrows_and_says_so(self):
         source = """// RUN k 65536 64 spare:65536
             kernel void k(global int *a) { a[get_global_id(0) / 2] = get_global_id(0); }"""
@@ -150,14 +168,25 @@ class Twins(CheckTest):
         self.assertEqual(excerpt[caret.index("^") :][:4], "a[1]")
 
     def test_operations_are_clean(self):
-        shapes = {"add": "1001x3", "copy": "77x5", "iota": "100x30", "matmul": "70x45x133"}
-        work = [*shapes.items(), *((op, f"300x{n}") for op in ("sad", "ssd") for n in (5, 784))]
-        script = "; ".join(f'"$0" bench {op} --shape {shape} --repeat 1' for op, shape in work)
+        shapes = {
+            "add": ["1001x3"],
+            "copy": ["77x5"],
+            "iota": ["100x30"],
+            "matmul": ["70x45x133", "1x300x70", "70x300x2", "20x2000x20"],
+            "sad": ["300x5", "300x784"],
+            "ssd": ["300x5", "300x784"],
+            "nearest": ["9x700x20", "2x700x20"],
+            "nearest --metric sad": ["9x700x20", "2x700x20"],
+        }
+        script = "; ".join(
+            f'"$0" bench {op} --shape {shape} --repeat 1' for op in shapes for shape in shapes[op]
+        )
         for variant in ("portable", "cpu"):
             done = self.check("sh", "-ec", script, CLEAT, env={"CLEAT_VARIANT": variant})
             self.assert_clean(done)
             self.assertEqual(done.summary["checked"], done.summary["launches"], done.stderr)
-            self.assertRegex(done.stdout, f"(?s)matmul[^\\n]* {variant} .*ssd[^\\n]* {variant} ")
+            for op in ("matmul", "ssd", "nearest"):
+                self.assertRegex(done.stdout, f"{op} .* {variant} ")
 
     @unittest.skipIf(SANITIZED, "a sanitized layer needs a sanitized program")
     @unittest.skipUnless(shutil.which("clblast_test_xdot"), "the programs are not installed")

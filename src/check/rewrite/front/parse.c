@@ -46,6 +46,12 @@ static const char *first_error(CXTranslationUnit parsed, const unit *u) {
     return NULL;
 }
 
+/* On a CPU a kernel may call x86's builtins, whose types only that target knows. */
+static const char *target_for(const program *p, const unit *u) {
+    if (strstr(u->text, "__builtin_ia32_")) return p->address_bits == 32 ? "i386" : "x86_64";
+    return p->address_bits == 32 ? "spir" : "spir64";
+}
+
 /* The whole header is slow to parse, but it has some vendors' functions that the table lacks. */
 static CXTranslationUnit run_libclang(program *p, const unit *u, bool with_whole_header) {
     const char *name = format("/cleat/unit%zu.cl", u->number), *before = preamble();
@@ -54,7 +60,7 @@ static CXTranslationUnit run_libclang(program *p, const unit *u, bool with_whole
                                "cl",
                                language_option(p),
                                "-target",
-                               p->address_bits == 32 ? "spir" : "spir64",
+                               target_for(p, u),
                                "-isystem",
                                CLANG_HEADERS,
                                "-fgnu-keywords",

@@ -74,6 +74,31 @@ class Hosts(CheckTest):
         finding = self.only_finding(self.check("./a.out", "short_host_array", "faulty"))
         self.assertIn("512 left", finding["message"])
 
+    @needs_plain_layer
+    def test_a_program_with_the_static_library(self):
+        source = self.folder / "main.c"
+        source.write_text(
+            """#include <cleat/cleat.h>
+            int main(void) {
+                cleat_device *device = cleat_open(NULL);
+                int32_t values[] = {1, 2};
+                cleat_array *a = cleat_upload_i32(device, values, 2);
+                cleat_kernel *k = cleat_load(device, "k.cl", "k");
+                CLEAT_LAUNCH(k, cleat_over(a), a);
+                cleat_close(device);
+            }"""
+        )
+        (self.folder / "k.cl").write_text("kernel void k(global int *a) { a[2] = 1; }")
+        libraries = [BUILD / "lib/libcleat.a", "-lOpenCL", "-lm", "-ldl", "-pthread"]
+        command = ["cc", "-g", "-I", HERE.parent.parent / "include", source, *libraries]
+        subprocess.run(command, cwd=self.folder, check=True)
+        finding = self.only_finding(self.check("./a.out"))
+        places = [finding["host"], finding["related"][0]["host"]]
+        self.assertEqual(
+            [(Path(place["file"]).name, place["line"]) for place in places],
+            [("main.c", 7), ("main.c", 5)],
+        )
+
     def test_child_processes(self):
         done = self.check("sh", "-c", '"$@" & "$@"; wait', "sh", *ERROR)
         self.assertEqual(self.only_finding(done)["count"], 2)
@@ -100,7 +125,8 @@ class Hosts(CheckTest):
                 )
         for name in ("marks", "launch", "memory", "elementwise", "distance", "matmul"):
             with self.subTest(name):
-                flags = ["--checks=none"] if SANITIZED else []  # twins are the same in both builds
+                # Twins are the same in both builds. The many of matmul are left to test_twins.py.
+                flags = ["--checks=none"] if SANITIZED or name == "matmul" else []
                 self.assert_clean(self.check(BUILD / f"tests/{name}_test", flags=flags))
 
     @unittest.skipUnless(Path("/etc/OpenCL/vendors/pocl.icd").exists(), "PoCL is not installed")

@@ -41,6 +41,20 @@ void close_modules(module *opened) {
     }
 }
 
+/* In a program that is linked with libcleat.a, the module does not tell the two apart. But each of
+ * the library's files defines a function with one of its prefixes. */
+static bool is_of_libcleat(Dwarf_Die *unit) {
+    Dwarf_Die die;
+    for (int end = dwarf_child(unit, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        bool is_defined = dwarf_tag(&die) == DW_TAG_subprogram &&
+                          dwarf_hasattr(&die, DW_AT_external) &&
+                          !dwarf_hasattr(&die, DW_AT_declaration);
+        const char *name = is_defined ? dwarf_diename(&die) : NULL;
+        if (name && (clt_starts_with(name, "cleat_") || clt_starts_with(name, "clt_"))) return true;
+    }
+    return false;
+}
+
 static void append_frame(json_t *stack, const char *path, Dwarf_Die *unit, const char *file,
                          Dwarf_Word line, const char *function) {
     json_t *frame = json_object();
@@ -59,6 +73,7 @@ static void append_frame(json_t *stack, const char *path, Dwarf_Die *unit, const
     }
     if (function) json_object_set_new(frame, "function", printable(function));
     json_object_set_new(frame, "module", printable(path));
+    if (unit && is_of_libcleat(unit)) json_object_set_new(frame, "in_libcleat", json_true());
     json_array_append_new(stack, frame);
 }
 
@@ -122,5 +137,5 @@ bool is_plumbing(const json_t *frame) {
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (strstr(string_in(frame, "file"), paths[i]) || strstr(module_path, paths[i]))
             return true;
-    return false;
+    return json_object_get(frame, "in_libcleat");
 }

@@ -47,6 +47,8 @@ typedef enum {
 
 enum { HAS_RACE_CHECKS = 1, HAS_SUB_GROUPS = 2, HAS_BARRIERS = 4, WRITES_UNKNOWN_MEMORY = 8 };
 
+enum { MOST_OBJECTS = 256 }; /* that pointers are matched with; these include all arguments */
+
 /* The first five kinds have a ck_argument in the twin. They come first, in order of number. */
 typedef enum {
     OBJECT_GLOBAL,

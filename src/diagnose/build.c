@@ -12,9 +12,14 @@ static bool continues_character(char byte) {
     return ((unsigned char)byte & 0xc0) == 0x80;
 }
 
-bool clt_show_source(const char *source, size_t line, size_t column, const char *indent, text *to) {
+const char *clt_find_line(const char *source, size_t line) {
     for (size_t i = 1; source && i < line; i++)
         if ((source = strchr(source, '\n'))) source++;
+    return source;
+}
+
+bool clt_show_source(const char *source, size_t line, size_t column, const char *indent, text *to) {
+    source = clt_find_line(source, line);
     if (!source || !line) return false;
     size_t length = strcspn(source, "\r\n"), caret = min_size(column ? column - 1 : 0, length);
     size_t first = min_size(strspn(source, " \t"), column ? caret : length);

@@ -11,6 +11,9 @@ typedef const char *source_finder(void *context, text *name, size_t *line);
 /* Appends the compiler's log, with the source line and a caret under each diagnostic. */
 void clt_annotate_log(const char *log, source_finder *find, void *context, text *to);
 
+/* Where that line starts, counting from 1. NULL if there is none, or no source. */
+const char *clt_find_line(const char *source, size_t line);
+
 /* Appends line `line` of `source`, or the part around `column` if it is long, and a caret under
  * that column unless it is 0. Both count from 1. False if there is no such line. */
 bool clt_show_source(const char *source, size_t line, size_t column, const char *indent, text *to);

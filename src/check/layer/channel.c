@@ -1,6 +1,7 @@
 #include "check/layer/channel.h"
 
 #include "base/os.h"
+#include "base/sizes.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -115,7 +116,7 @@ void send_message(field kind, const char *message) {
 void send_once(field kind, const char *message) {
     static uint64_t recent[1024];
     uint64_t hash = clt_hash(HASH_SEED + generation, message, strlen(message));
-    uint64_t *slot = &recent[hash % (sizeof recent / sizeof *recent)];
+    uint64_t *slot = &recent[hash % COUNT_OF(recent)];
     if (*slot != hash) send_message(kind, message);
     *slot = hash;
 }

@@ -19,6 +19,10 @@ bool is_loop(const node *n) {
     return n->kind == FOR || n->kind == WHILE || n->kind == DO;
 }
 
+bool is_lazy(const node *n) {
+    return n->kind == BINARY && is_word(n, "&& ||");
+}
+
 bool is_within(const node *n, const node *outer) {
     return outer && n->unit == outer->unit && n->begin >= outer->begin && n->end <= outer->end;
 }

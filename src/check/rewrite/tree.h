@@ -67,8 +67,6 @@ typedef struct {
     list top; /* nodes */
 } unit;
 
-enum { MOST_OBJECTS = 256 };
-
 /* What a pointer may point into. */
 typedef struct {
     uint64_t objects[MOST_OBJECTS / 64];
@@ -230,11 +228,15 @@ typedef struct {
 static inline bool checks(const program *p, rule r) {
     return p->rules >> r & 1;
 }
+static inline bool checks_races(const program *p) {
+    return checks(p, RULE_DATA_RACE) && !p->syncs_unseen;
+}
 
 const char *text_of(const node *n);
 bool is_word(const node *n, const char *words); /* with spaces between */
 bool is_expression(const node *n);
 bool is_loop(const node *n);
+bool is_lazy(const node *n); /* && or || */
 bool is_within(const node *n, const node *outer);
 node *child_at(const node *n, size_t index); /* NULL past the last */
 

@@ -19,14 +19,14 @@ static void analyse(program *p) {
 }
 
 static unsigned features_of(const program *p) {
-    return (checks(p, RULE_DATA_RACE) && !p->syncs_unseen ? HAS_RACE_CHECKS : 0) |
-           (p->has_sub_groups ? HAS_SUB_GROUPS : 0) | (p->has_barriers ? HAS_BARRIERS : 0) |
+    return (checks_races(p) ? HAS_RACE_CHECKS : 0) | (p->has_sub_groups ? HAS_SUB_GROUPS : 0) |
+           (p->has_barriers ? HAS_BARRIERS : 0) |
            (p->writes_unknown_memory ? WRITES_UNKNOWN_MEMORY : 0);
 }
 
 static const char *runtime_for(const program *p, size_t site_bits) {
     text made = {0};
-    bool has_races = features_of(p) & HAS_RACE_CHECKS;
+    bool has_races = checks_races(p);
     clt_print(&made, "#define CK_ON_DEVICE\n#define CK_OBJECTS %zu\n#define CK_SITE_BITS %zu\n",
               max_size(p->listed_objects, 1), site_bits);
     clt_print(
@@ -49,8 +49,7 @@ void make_twin(program *p, text *reply) {
     analyse(p);
     printer o = {.program = p};
     EACH(mixup, m, p->mixups) {
-        node copy = *m->load;
-        site_for(&o, &copy, (site_facts){SITE_MIXUP, m->twice, m->missing, m->tile, NULL});
+        new_site(&o, m->load, (site_facts){SITE_MIXUP, m->twice, m->missing, m->tile, NULL});
     }
     EACH(unit, u, p->units) {
         add_part(reply, REPLY_UNIT, emit_unit(&o, u));

@@ -5,7 +5,7 @@
 
 #include "base/sizes.h"
 
-enum { MOST_OBJECTS = 256, LEAST_EPOCH_BITS = 6 };
+enum { LEAST_EPOCH_BITS = 6 };
 
 typedef struct {
     size_t begin, end; /* in the root */

@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
+#include "base/sizes.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -25,7 +26,7 @@ static size_t count_lines(const char *from, const char *to) {
 static bool try_file(search *s, const char *path) {
     static const char *const endings[] = {".cl", ".ocl", ".opencl", ".clc", ".clh"};
     bool is_kernel = false;
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
         is_kernel |= clt_ends_with_nocase(path, endings[i]);
     text contents = {0};
     if (is_kernel && clt_is_file(path) && !clt_read_file(path, 4 * s->source.length + 4, &contents))

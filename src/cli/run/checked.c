@@ -1,4 +1,5 @@
 /* --check runs the same command line again, under `cleat check`. */
+#include "base/sizes.h"
 #include "cli/run/trial.h"
 
 #include "base/file.h"
@@ -19,7 +20,7 @@ bool is_being_checked(void) {
 int run_under_checker(int argc, char **argv) {
     char *self = clt_real_path("/proc/self/exe");
     char *start[] = {"check", "--", self ? self : "cleat"};
-    enum { ADDED = sizeof start / sizeof *start };
+    enum { ADDED = COUNT_OF(start) };
     char **words = calloc(ADDED + (size_t)argc + 1, sizeof *words);
     int status = EXIT_FAILED;
     if (words) {

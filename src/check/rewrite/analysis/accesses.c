@@ -38,9 +38,10 @@ uint32_t lanes_of(const node *swizzle) {
     return mask;
 }
 
-node *vector_of(const node *place) {
+/* Without the swizzles that follow a dot. */
+static const node *vector_of(const node *place) {
     place = bare(place);
-    return place->kind == SWIZZLE && !place->is_arrow ? vector_of(place->first) : (node *)place;
+    return place->kind == SWIZZLE && !place->is_arrow ? vector_of(place->first) : place;
 }
 
 const type *type_reached(const memory_access *a) {

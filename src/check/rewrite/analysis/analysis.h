@@ -44,7 +44,9 @@ void find_variables(program *p);
 bool is_plain(const symbol *s); /* a private variable that changes only by its name */
 bool is_fixed(const symbol *s); /* a plain one that keeps its first value */
 node *initial_value(const symbol *s);
-symbol *variable_in(const node *place); /* NULL if it is reached through a pointer */
+node *initial_value_at(const node *name); /* NULL inside the variable's own declaration */
+node *fixed_value(const node *n);         /* the same, and NULL unless `n` names a fixed variable */
+symbol *variable_in(const node *place);   /* NULL if it is reached through a pointer */
 bool is_pure(const node *n); /* it changes nothing, and calls no function of the program's */
 
 /* A loop `for (...; counter < limit; counter += step)`, whose body leaves the counter alone. */
@@ -79,7 +81,6 @@ object *object_for(program *p, symbol *variable);
 /* accesses.c: where memory is read and written, and so how each object is used. */
 void find_accesses(program *p);
 uint32_t lanes_of(const node *swizzle); /* a bit for each that it names in the innermost vector */
-node *vector_of(const node *place);     /* without the swizzles that follow a dot */
 const type *type_reached(const memory_access *a); /* by a place: for a swizzle, the whole vector */
 
 /* idioms.c, for accesses.c: plain accesses that serve as atomics, and buffers that cannot race. */

@@ -75,8 +75,7 @@ unsigned ids_of_address(const memory_access *a) {
 
 bool is_divergent(const node *n) {
     for (const node *inner = n, *outer = n->parent; outer; inner = outer, outer = outer->parent) {
-        bool is_lazy = outer->kind == BINARY && is_word(outer, "&& ||");
-        const node *condition = is_lazy ? outer->first : outer->condition;
+        const node *condition = is_lazy(outer) ? outer->first : outer->condition;
         bool is_governed = is_loop(outer) ? inner != outer->start : inner != condition;
         if (outer->skips_unevenly && inner == outer->body) return true;
         if (is_governed && ((condition && condition->varies) || outer->is_left_unevenly))
@@ -110,7 +109,7 @@ static bool follow_jump(node *n) {
 
 static bool follow(node *n) {
     bool grew = false;
-    node *tested = n->kind == BINARY && is_word(n, "&& ||") ? n->first : n->condition;
+    node *tested = is_lazy(n) ? n->first : n->condition;
     if (tested) grew = raise_flag(&tested->varies, ids_of(tested) & VARIES);
     if (n->kind >= GOTO && n->kind <= RETURN) grew |= follow_jump(n);
     symbol *changed = n->kind == VARIABLE                        ? n->symbol

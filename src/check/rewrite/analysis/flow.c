@@ -81,7 +81,7 @@ static vertex *flow_function(scope s, const symbol *function, vertex *after) {
 static vertex *flow_expression(scope s, node *n, vertex *after) {
     if (n->kind == CHOICE && n->condition->type->lanes == 1)
         return branch(s, n->condition, flow(s, n->body, after), flow(s, n->last, after));
-    if (n->kind == BINARY && is_word(n, "&& ||") && n->type->lanes == 1) {
+    if (is_lazy(n) && n->type->lanes == 1) {
         vertex *second = flow(s, n->last, after);
         return is_word(n, "&&") ? branch(s, n->first, second, after)
                                 : branch(s, n->first, after, second);

@@ -57,14 +57,11 @@ void recognise_atomics(program *p) {
 
 static bool is_global_id(node *n) {
     wide dimension;
-    for (; n->type->size >= 4 && n->type->kind == TYPE_INTEGER;
-         n = n->kind == NAME ? initial_value(n->symbol) : n->first) {
+    while (n && n->type->size >= 4 && n->type->kind == TYPE_INTEGER) {
         if (n->kind == CALL)
             return n->builtin && is_word(n, "get_global_id") && is_constant(n->first, &dimension) &&
                    !dimension;
-        bool is_copy = n->kind == NAME && is_fixed(n->symbol) && initial_value(n->symbol) &&
-                       !is_within(n, n->symbol->declaration);
-        if (!is_copy && unwrapped(n) == n) break;
+        n = unwrapped(n) == n ? fixed_value(n) : n->first;
     }
     return false;
 }

@@ -102,9 +102,7 @@ bool is_loaded_pointer(const node *n) {
 /* Counts the pointers that an integer is computed from, and leaves the last in `found`. */
 static size_t pointers_in(const node *n, const node **found) {
     if (is_pointer_like(n->type)) return *found = n, 1;
-    if (n->kind == NAME && is_fixed(n->symbol) && initial_value(n->symbol) &&
-        !is_within(n, n->symbol->declaration))
-        return pointers_in(initial_value(n->symbol), found);
+    if (fixed_value(n)) return pointers_in(fixed_value(n), found);
     size_t count = 0;
     bool passes_on = n->kind == BINARY || (n->kind >= PARENTHESES && n->kind <= CAST);
     EACH_CHILD(child, n) count += passes_on && count < 2 ? pointers_in(child, found) : 0;

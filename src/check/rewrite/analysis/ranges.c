@@ -160,9 +160,8 @@ static range of_counter(const node *use) {
 
 static range of_name(const node *n) {
     const symbol *s = n->symbol;
-    bool is_steady = is_fixed(s) || s->type->space == IN_CONSTANT;
-    if (is_steady && initial_value(s) && !is_within(n, s->declaration))
-        return range_of(initial_value(s));
+    node *value = s->type->space == IN_CONSTANT ? initial_value_at(n) : fixed_value(n);
+    if (value) return range_of(value);
     return is_plain(s) && s->declaration ? of_counter(n) : everything;
 }
 

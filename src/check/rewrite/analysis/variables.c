@@ -15,6 +15,14 @@ node *initial_value(const symbol *s) {
     return is_braced ? value->first : value;
 }
 
+node *initial_value_at(const node *name) {
+    return is_within(name, name->symbol->declaration) ? NULL : initial_value(name->symbol);
+}
+
+node *fixed_value(const node *n) {
+    return n->kind == NAME && is_fixed(n->symbol) ? initial_value_at(n) : NULL;
+}
+
 symbol *variable_in(const node *place) {
     const node *root = root_of(place);
     return root->kind == NAME ? root->symbol : NULL;

@@ -31,12 +31,12 @@ void preprocess(program *p, unit *u, text *questions);
 void parse(program *p, unit *u);
 
 /* scan.c: enough of C's tokens to find what libclang gives no place for. */
-bool is_name_letter(char c);
 size_t name_length(const char *at);
 const char *skip_space(const char *at);
 
 /* Past one character, or past a whole string, character constant or comment. */
 const char *skip_token(const char *at);
+size_t token_length(const char *at); /* the same, but a name is one token */
 
 /* The first `wanted` that is outside all brackets that open from `at` on, or the text's end. */
 const char *find_outside(const char *at, char wanted);

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-bool is_name_letter(char c) {
+static bool is_name_letter(char c) {
     return isalnum((unsigned char)c) || c == '_' || c == '$' || c & 0x80;
 }
 
@@ -28,6 +28,10 @@ const char *skip_token(const char *at) {
     while (*end && *end != *at && *end != '\n')
         end += *end == '\\' && end[1] ? 2 : 1;
     return end + (*end == *at);
+}
+
+size_t token_length(const char *at) {
+    return name_length(at) ? name_length(at) : (size_t)(skip_token(at) - at);
 }
 
 const char *find_outside(const char *at, char wanted) {

@@ -1,5 +1,6 @@
 #include "check/rewrite/front/types.h"
 
+#include "base/sizes.h"
 #include "check/rewrite/front/front.h"
 
 #include <stdio.h>
@@ -13,7 +14,7 @@ const char *keep_string(CXString string) {
 static const char *without_qualifiers(const char *name) {
     static const char *const qualifiers[] = {"const ",     "volatile ",   "__global ", "__local ",
                                              "__private ", "__constant ", "__generic "};
-    for (size_t i = 0; i < sizeof qualifiers / sizeof *qualifiers; i++)
+    for (size_t i = 0; i < COUNT_OF(qualifiers); i++)
         if (clt_starts_with(name, qualifiers[i]))
             return without_qualifiers(name + strlen(qualifiers[i]));
     return strchr(name, '(') ? "element" : name;

@@ -21,12 +21,7 @@ const char *emit_meeting(printer *o, node *n) {
 }
 
 const char *with_vote(printer *o, node *condition, const char *value) {
-    if (!condition->vote_site) {
-        node copy = *condition;
-        copy.site = 0;
-        if (copy.kind == CASE) copy.end = copy.first->end;
-        condition->vote_site = 1 + site_for(o, &copy, (site_facts){0});
-    }
+    if (!condition->vote_site) condition->vote_site = 1 + new_site(o, condition, (site_facts){0});
     return format("ck_vote(ck_w, %zu, %d, !!(%s), %#xU, %#xU, %u, %u)", condition->vote_site - 1,
                   condition->varies, value, condition->if_true, condition->if_false,
                   condition->timing[0], condition->timing[1]);

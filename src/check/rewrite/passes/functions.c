@@ -151,7 +151,7 @@ static void copy_head(const printer *o, const symbol *function, const char *at, 
                       text *to) {
     bool is_called = function->is_reached && function != o->program->kernel;
     while (at < end) {
-        size_t length = name_length(at) ? name_length(at) : (size_t)(skip_token(at) - at);
+        size_t length = token_length(at);
         const char *word = slice(at, length);
         if (strcmp(word, "__attribute__") == 0) {
             length = (size_t)(find_outside(strchr(at, '(') + 1, ')') + 1 - at);

@@ -105,7 +105,7 @@ static size_t hoist_checks(forecast *f, node *n) {
     bool is_arithmetic = may_overflow(f->printer, n);
     if (is_arithmetic) hoist_arithmetic(f, n);
     count += n->is_hoisted && (n->access || is_arithmetic);
-    bool is_guarded = n->condition || (n->kind == BINARY && is_word(n, "&& ||"));
+    bool is_guarded = n->condition || is_lazy(n);
     EACH_CHILD(child, n) if (!is_guarded || child == n->first) count += hoist_checks(f, child);
     return count;
 }

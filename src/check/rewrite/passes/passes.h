@@ -41,7 +41,8 @@ typedef struct {
     size_t size, bytes;
     const char *subject, *type_name;
 } site_facts;
-size_t site_for(printer *o, node *n, site_facts facts);
+size_t new_site(printer *o, const node *n, site_facts facts);
+size_t site_for(printer *o, node *n, site_facts facts); /* the same one each time it is printed */
 size_t site_of_access(printer *o, const memory_access *a);
 
 /* pointers.c: the object that goes with each pointer. */

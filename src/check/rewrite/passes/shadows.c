@@ -1,11 +1,9 @@
 #include "check/rewrite/passes/passes.h"
 
-static bool watches(const program *p) {
-    return checks(p, RULE_DATA_RACE) && !p->syncs_unseen;
-}
+#include "base/sizes.h"
 
 static bool is_watched(const program *p, const memory_access *a) {
-    return watches(p) && (reaches(a->targets, OBJECT_GLOBAL) || a->may_race_locally);
+    return checks_races(p) && (reaches(a->targets, OBJECT_GLOBAL) || a->may_race_locally);
 }
 
 static bool is_in_buffer(const memory_access *a) {
@@ -32,15 +30,15 @@ const char *access_flags(const printer *o, const memory_access *a) {
                  {a->is_atomic, "ATOMIC"},
                  {tracks && is_in_buffer(a), "TRACK_GLOBAL"},
                  {tracks && reaches(a->targets, OBJECT_LOCAL), "TRACK_LOCAL"},
-                 {watches(p) && reaches(a->targets, OBJECT_GLOBAL), "WATCH_GLOBAL"},
-                 {watches(p) && a->may_race_locally, "WATCH_LOCAL"},
+                 {checks_races(p) && reaches(a->targets, OBJECT_GLOBAL), "WATCH_GLOBAL"},
+                 {checks_races(p) && a->may_race_locally, "WATCH_LOCAL"},
                  {a->is_released, "RELEASED"},
                  {a->is_acquired, "ACQUIRED"},
                  {t->kind == TYPE_STRUCT, "STRUCT"},
                  {a->is_async, "ASYNC"},
                  {!is_call && a->alignment <= 8, "SCALAR"}};
     text made = {0};
-    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (flags[i].is_set) clt_print(&made, "%sCK_%s", made.length ? "|" : "", flags[i].name);
     return keep_text(&made);
 }
@@ -97,7 +95,7 @@ void choose_shadows(program *p) {
                                                   : 0))
             o->uses |= USE_TRACKED;
         EACH(memory_access, a, p->accesses) {
-            if (!watches(p) || !has_origin(a->targets, o->number) ||
+            if (!checks_races(p) || !has_origin(a->targets, o->number) ||
                 (is_local && !a->may_race_locally))
                 continue;
             if (is_local || (!(o->uses & USE_OWN_ELEMENT) && may_conflict(o->uses)))

@@ -15,18 +15,6 @@ static const line_start *line_holding(const unit *u, size_t offset) {
     return u->lines.items[low];
 }
 
-/* NULL if the file has no such line. */
-static const char *original_line(const line_start *at) {
-    const char *line = at->file->text;
-    for (size_t i = 1; line && i < at->line; i++)
-        if ((line = strchr(line, '\n'))) line++;
-    return line;
-}
-
-static size_t token_length(const char *at) {
-    return name_length(at) ? name_length(at) : (size_t)(skip_token(at) - at);
-}
-
 static bool is_same_token(const char *a, const char *b) {
     return token_length(a) == token_length(b) && strncmp(a, b, token_length(a)) == 0;
 }
@@ -57,11 +45,11 @@ static const char *shortened(const char *whole) {
     return keep_text(&made);
 }
 
-size_t site_for(printer *o, node *n, site_facts facts) {
-    if (n->site) return n->site - 1;
+size_t new_site(printer *o, const node *n, site_facts facts) {
     const line_start *at = line_holding(n->unit, n->mark);
     const char *expanded = n->unit->text + at->offset, *token = n->unit->text + n->mark;
-    const char *line = original_line(at) ? original_line(at) : expanded;
+    const char *line = clt_find_line(at->file->text, at->line);
+    if (!line) line = expanded;
     size_t column = column_of(expanded, token, line), shown = column;
     if (!column && strcspn(line, "\n") > LONG_LINE)
         line = expanded, shown = n->mark - at->offset + 1;
@@ -72,28 +60,30 @@ size_t site_for(printer *o, node *n, site_facts facts) {
                     facts.size, facts.bytes, n->barriers));
     add_part(&o->sites, REPLY_FILE, at->file->name);
     add_part(&o->sites, REPLY_EXCERPT, keep_text(&excerpt));
-    add_part(
-        &o->sites, REPLY_EXPRESSION,
-        shortened(slice(n->unit->text + n->begin, min_size(n->end - n->begin, 8 * MOST_SHOWN))));
+    size_t length = (n->kind == CASE ? n->first->end : n->end) - n->begin; /* not a case's body */
+    add_part(&o->sites, REPLY_EXPRESSION,
+             shortened(slice(n->unit->text + n->begin, min_size(length, 8 * MOST_SHOWN))));
     add_part(&o->sites, REPLY_SUBJECT, facts.subject ? shortened(facts.subject) : "");
     add_part(&o->sites, REPLY_TYPE, facts.type_name ? facts.type_name : "");
-    n->site = ++o->site_count;
+    return o->site_count++;
+}
+
+size_t site_for(printer *o, node *n, site_facts facts) {
+    if (!n->site) n->site = 1 + new_site(o, n, facts);
     return n->site - 1;
 }
 
-/* A call may have two accesses, so each has a copy of the node to keep its site in. */
+/* A call may have two accesses, so each keeps a site of its own. */
 size_t site_of_access(printer *o, const memory_access *a) {
     const type *element = a->element;
     while (element->kind == TYPE_ARRAY)
         element = element->target;
     if (!a->site) {
-        node copy = *a->at;
-        copy.site = 0;
         unsigned flags = (a->reads ? SITE_READS : 0) | (a->writes ? SITE_WRITES : 0) |
                          (a->is_atomic ? SITE_ATOMIC : 0) | (a->is_async ? SITE_ASYNC : 0);
         ((memory_access *)a)->site =
             1 +
-            site_for(o, &copy, (site_facts){flags, element->size, a->bytes, NULL, element->name});
+            new_site(o, a->at, (site_facts){flags, element->size, a->bytes, NULL, element->name});
     }
     return a->site - 1;
 }

@@ -20,9 +20,7 @@ static bool is_computable(const forecast *f, node *n) {
     switch (n->kind) {
     case NAME:
         if (n->symbol == f->counting.counter) return f->counter;
-        return is_invariant(f, n->symbol) ||
-               (is_fixed(n->symbol) && initial_value(n->symbol) &&
-                !is_within(n, n->symbol->declaration) && has_span(f, initial_value(n->symbol)));
+        return is_invariant(f, n->symbol) || (fixed_value(n) && has_span(f, fixed_value(n)));
     case PARENTHESES:
     case CONVERSION:
     case CAST: return has_span(f, n->first);
@@ -85,7 +83,7 @@ static const char *compute(forecast *f, node *n) {
     if (n->kind == NAME)
         return n->symbol == f->counting.counter ? f->counter
                : is_invariant(f, n->symbol)     ? point(n->symbol->name)
-                                                : span_of(f, initial_value(n->symbol));
+                                                : span_of(f, fixed_value(n));
     if (is_builtin(n, BUILTIN_ID)) return point(text_of(n));
     if (n->kind == UNARY) return format("ck_minus(ck_between(0, 0), %s)", span_of(f, n->first));
     return n->kind == BINARY || n->kind == CALL ? of_binary(f, n) : span_of(f, n->first);

@@ -29,5 +29,8 @@ static inline size_t plus(size_t a, size_t b) {
 static inline size_t round_up(size_t a, size_t step) {
     return times(divide_up(a, step), step);
 }
+static inline size_t volume(const size_t sizes[3]) {
+    return times(times(sizes[0], sizes[1]), sizes[2]);
+}
 
 #endif

@@ -165,6 +165,13 @@ bool clt_parse_count(const char **cursor, size_t *value) {
     return true;
 }
 
+size_t clt_take_count(const char **cursor) {
+    size_t value = 0;
+    clt_parse_count(cursor, &value);
+    *cursor += **cursor == ' ';
+    return value;
+}
+
 uint64_t clt_hash(uint64_t hash, const void *bytes, size_t count) {
     for (size_t i = 0; i < count; i++)
         hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);

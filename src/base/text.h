@@ -57,6 +57,9 @@ size_t clt_edit_distance(const char *a, const char *b);
 /* Reads decimal digits at `*cursor` and moves past them. False if there are none, or too many. */
 bool clt_parse_count(const char **cursor, size_t *value);
 
+/* The same, and past one space after them, for text of cleat's own. 0 if there is no number. */
+size_t clt_take_count(const char **cursor);
+
 /* FNV-1a. Start with HASH_SEED, and pass a result back in to go on. */
 #define HASH_SEED UINT64_C(0xcbf29ce484222325)
 uint64_t clt_hash(uint64_t hash, const void *bytes, size_t count);

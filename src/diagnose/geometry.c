@@ -19,10 +19,6 @@ label clt_size_label(const size_t size[3], size_t dimensions) {
     return result;
 }
 
-static size_t volume(const size_t size[3]) {
-    return times(times(size[0], size[1]), size[2]);
-}
-
 static size_t largest_divisor(size_t of, size_t at_most) {
     size_t divisor = max_size(min_size(of, at_most), 1);
     while (of % divisor)
@@ -48,38 +44,32 @@ static bool group_is_too_large(const geometry *launch, const group_limits *limit
     size_t items = volume(launch->local);
     if (items > limits->device_group || items > limits->kernel_group) {
         bool by_device = items > limits->device_group;
-        clt_print(why,
-                  "local size %s makes a work-group of %zu work-items, but %s allows at most %zu",
-                  clt_size_label(launch->local, launch->dimensions).s, items,
-                  by_device ? "the device" : "this kernel's use of registers",
-                  by_device ? limits->device_group : limits->kernel_group);
-        return true;
+        return clt_fault(
+            why, "local size %s makes a work-group of %zu work-items, but %s allows at most %zu",
+            clt_size_label(launch->local, launch->dimensions).s, items,
+            by_device ? "the device" : "this kernel's use of registers",
+            by_device ? limits->device_group : limits->kernel_group);
     }
     for (size_t d = 0; d < launch->dimensions; d++) {
         if (launch->local[d] <= limits->extent[d]) continue;
-        clt_print(why, "local size %s is %zu along %c, but the device allows at most %zu there",
-                  clt_size_label(launch->local, launch->dimensions).s, launch->local[d], axes[d],
-                  limits->extent[d]);
-        return true;
+        return clt_fault(why,
+                         "local size %s is %zu along %c, but the device allows at most %zu there",
+                         clt_size_label(launch->local, launch->dimensions).s, launch->local[d],
+                         axes[d], limits->extent[d]);
     }
     return false;
 }
 
 bool clt_group_fault(const geometry *launch, const group_limits *limits, text *why) {
-    if (volume(launch->local) == 0) {
-        clt_print(why, "local size %s holds no work-items: each side must be at least 1",
-                  clt_size_label(launch->local, launch->dimensions).s);
-        return true;
-    }
-    if (limits->required[0] && memcmp(limits->required, launch->local, sizeof launch->local) != 0) {
-        clt_print(why,
-                  "the local size is %s, but the kernel declares reqd_work_group_size %s: use that",
-                  clt_size_label(launch->local, 3).s, clt_size_label(limits->required, 3).s);
-        return true;
-    }
+    if (volume(launch->local) == 0)
+        return clt_fault(why, "local size %s holds no work-items: each side must be at least 1",
+                         clt_size_label(launch->local, launch->dimensions).s);
+    if (limits->required[0] && memcmp(limits->required, launch->local, sizeof launch->local) != 0)
+        return clt_fault(
+            why, "the local size is %s, but the kernel declares reqd_work_group_size %s: use that",
+            clt_size_label(launch->local, 3).s, clt_size_label(limits->required, 3).s);
     if (!group_is_too_large(launch, limits, why)) return false;
-    clt_print(why, ": the nearest legal local size is %s", nearest_group(launch, limits).s);
-    return true;
+    return clt_fault(why, ": the nearest legal local size is %s", nearest_group(launch, limits).s);
 }
 
 bool clt_remainder_fault(const geometry *launch, text *why) {
@@ -90,12 +80,12 @@ bool clt_remainder_fault(const geometry *launch, text *why) {
     for (size_t d = 0; d < 3; d++)
         divisors[d] = largest_divisor(launch->global[d], launch->local[d]);
     size_t n = launch->dimensions;
-    clt_print(why,
-              "global size %s is not a multiple of local size %s: use %s and guard the kernel, or "
-              "use local size %s",
-              clt_size_label(launch->global, n).s, clt_size_label(launch->local, n).s,
-              clt_size_label(rounded, n).s, clt_size_label(divisors, n).s);
-    return true;
+    return clt_fault(
+        why,
+        "global size %s is not a multiple of local size %s: use %s and guard the kernel, or "
+        "use local size %s",
+        clt_size_label(launch->global, n).s, clt_size_label(launch->local, n).s,
+        clt_size_label(rounded, n).s, clt_size_label(divisors, n).s);
 }
 
 /* The largest divisor made of whole warps; failing that, the largest of any kind. */

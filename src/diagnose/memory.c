@@ -102,7 +102,7 @@ bool clt_rectangle_fault(const char *side, const size_t *origin, const size_t *r
     size_t length =
         plus(plus(times(region[2] - 1, slice_pitch), times(region[1] - 1, row_pitch)), region[0]);
     bytes->end = plus(bytes->begin, length);
-    bytes->run = length == times(times(region[0], region[1]), region[2]) ? length : region[0];
+    bytes->run = length == volume(region) ? length : region[0];
     return false;
 }
 

@@ -26,16 +26,8 @@ static const char *field_of(const record *r, field which) {
     return "";
 }
 
-/* Reads a number and the space after it. */
-static size_t take_number(const char **at) {
-    size_t value = 0;
-    clt_parse_count(at, &value);
-    *at += **at == ' ';
-    return value;
-}
-
 static size_t number_of(const record *r, field which) {
-    return take_number(&(const char *){field_of(r, which)});
+    return clt_take_count(&(const char *){field_of(r, which)});
 }
 
 static label site_key(const char *process, size_t site) {
@@ -45,7 +37,7 @@ static label site_key(const char *process, size_t site) {
 }
 
 static json_t *script_frame(const char *at) {
-    json_int_t line = (json_int_t)take_number(&at);
+    json_int_t line = (json_int_t)clt_take_count(&at);
     const char *file = at + strcspn(at, " ");
     char function[256];
     snprintf(function, sizeof function, "%.*s", (int)(file - at), at);
@@ -62,7 +54,7 @@ static json_t *stack_of(collector *c, const char *process, size_t site) {
         const char *value = at + 1;
         if (*at == FIELD_SCRIPT) json_array_append_new(stack, script_frame(value));
         if (*at != FIELD_FRAME) continue;
-        size_t offset = take_number(&value);
+        size_t offset = clt_take_count(&value);
         if (!strstr(value, "libcleat-layer") && !strstr(value, "/libOpenCL."))
             append_frames(&c->modules, value, offset, stack);
     }
@@ -89,7 +81,7 @@ static void add_places(collector *c, const record *r, json_t *finding) {
     for (const char *at = r->begin; at < r->end; at = next_field(at)) {
         const char *what = at + 1;
         if (*at != FIELD_RELATED) continue;
-        json_t *other = stack_of(c, r->process, take_number(&what)), *place = host_of(other);
+        json_t *other = stack_of(c, r->process, clt_take_count(&what)), *place = host_of(other);
         /* An access inside memcpy has no frame of the user's, so the call that it wrongs stands in.
          */
         if (!host && place) host = json_copy(place), json_array_extend(stack, other);
@@ -116,13 +108,13 @@ static void add_to_kernel(json_t *kernel, field which, const char *value) {
     if (which == FIELD_WORK_ITEM) {
         json_t *item = json_array();
         while (*value && json_array_size(item) < 3)
-            json_array_append_new(item, json_integer((json_int_t)take_number(&value)));
+            json_array_append_new(item, json_integer((json_int_t)clt_take_count(&value)));
         json_object_set_new(kernel, "work_item", item);
         json_object_set_new(kernel, "dimensions",
-                            json_integer((json_int_t)min_size(take_number(&value), 3)));
+                            json_integer((json_int_t)min_size(clt_take_count(&value), 3)));
     }
     if (which != FIELD_KERNEL_PLACE) return;
-    size_t line = take_number(&value), column = take_number(&value);
+    size_t line = clt_take_count(&value), column = clt_take_count(&value);
     set_text(kernel, "file", value);
     if (line) json_object_set_new(kernel, "line", json_integer((json_int_t)line));
     if (column) json_object_set_new(kernel, "column", json_integer((json_int_t)column));

@@ -43,7 +43,7 @@ static bool geometry_fault(const command *c, const kernel *k, launch_sizes sizes
         return clt_fault(why, "work_dim is %u, but must be 1, 2 or 3", sizes.dimensions);
     if (!sizes.global) return clt_fault(why, "the global size is NULL");
     geometry g = geometry_of(sizes);
-    size_t items = times(times(g.global[0], g.global[1]), g.global[2]);
+    size_t items = volume(g.global);
     if (!items || items > SIZE_MAX / 2)
         return clt_fault(why, "the global size is %s%s", clt_size_label(g.global, g.dimensions).s,
                          items ? ": is it an array of size_t, and not of int?"

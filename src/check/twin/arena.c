@@ -18,17 +18,10 @@ static unsigned bits_for(size_t value) {
     return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
 }
 
-static size_t item_count(const run *r) {
-    return times(times(r->global[0], r->global[1]), r->global[2]);
-}
-
 /* As ck_begin numbers them. */
 static unsigned item_bits(const run *r) {
-    if (!r->local[0] || !r->local[1] || !r->local[2]) return bits_for(item_count(r)) + 4;
-    size_t groups = 1;
-    for (size_t d = 0; d < 3; d++)
-        groups = times(groups, divide_up(r->global[d], r->local[d]));
-    return bits_for(groups - 1) + bits_for(times(times(r->local[0], r->local[1]), r->local[2]));
+    if (!volume(r->local)) return bits_for(volume(r->global)) + 4;
+    return bits_for(group_count(r) - 1) + bits_for(volume(r->local));
 }
 
 static bool is_used(const run *r, size_t i) {
@@ -58,7 +51,7 @@ static void add_to_region(const run *r, size_t i, size_t leader, region *to) {
     const planned_object *planned = r->twin->plan.objects;
     const run_object *o = &r->objects[i], *first = &r->objects[leader];
     if (i == leader)
-        *to = (region){SIZE_MAX, 0, 0, planned[i].shift, r->global[0] == item_count(r), 0, 0};
+        *to = (region){SIZE_MAX, 0, 0, planned[i].shift, r->global[0] == volume(r->global), 0, 0};
     to->begin = min_size(to->begin, o->position);
     to->end = max_size(to->end, o->position + o->argument.size);
     to->uses |= planned[i].uses;
@@ -122,7 +115,7 @@ static void watch(run *r, size_t i, const region *g) {
 void plan_races(run *r, const queue *q) {
     const plan *p = &r->twin->plan;
     size_t count = min_size(p->argument_count, MOST_OBJECTS), leaders[MOST_OBJECTS];
-    if (!(p->features & HAS_RACE_CHECKS) || item_count(r) < 2) return;
+    if (!(p->features & HAS_RACE_CHECKS) || volume(r->global) < 2) return;
     region regions[MOST_OBJECTS];
     memset(regions, 0, count * sizeof *regions);
     find_leaders(r, count, leaders);

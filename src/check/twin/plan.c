@@ -2,34 +2,26 @@
 
 #include <stdlib.h>
 
-/* Reads a number and the space after it. */
-static size_t take(const char **at) {
-    size_t value = 0;
-    clt_parse_count(at, &value);
-    *at += **at == ' ';
-    return value;
-}
-
 static void add_object(plan *p, const char *at) {
     planned_object *o = &p->objects[p->object_count++];
-    o->parameter = take(&at) - 1;
-    o->kind = (object_class)take(&at);
-    o->uses = (unsigned)take(&at);
-    o->shift = take(&at) & 7;
-    o->size = take(&at);
+    o->parameter = clt_take_count(&at) - 1;
+    o->kind = (object_class)clt_take_count(&at);
+    o->uses = (unsigned)clt_take_count(&at);
+    o->shift = clt_take_count(&at) & 7;
+    o->size = clt_take_count(&at);
     o->name = at;
     if (o->kind < OBJECT_DECLARED) p->argument_count = p->object_count;
 }
 
 static void add_site(plan *p, const char *at) {
     planned_site *s = &p->sites[p->site_count++];
-    s->unit = take(&at);
-    s->line = take(&at);
-    s->column = take(&at);
-    s->flags = (unsigned)take(&at);
-    s->size = take(&at);
-    s->bytes = take(&at);
-    s->barriers = (uint32_t)take(&at);
+    s->unit = clt_take_count(&at);
+    s->line = clt_take_count(&at);
+    s->column = clt_take_count(&at);
+    s->flags = (unsigned)clt_take_count(&at);
+    s->size = clt_take_count(&at);
+    s->bytes = clt_take_count(&at);
+    s->barriers = (uint32_t)clt_take_count(&at);
     s->file = s->excerpt = s->expression = s->subject = s->type_name = "";
 }
 
@@ -64,8 +56,8 @@ void read_plan(plan *p) {
         if (!*p->refusal) p->refusal = "the checker ran out of memory";
         return;
     }
-    p->features = (unsigned)take(&features);
-    p->site_bits = take(&features) & 31;
+    p->features = (unsigned)clt_take_count(&features);
+    p->site_bits = clt_take_count(&features) & 31;
     EACH_PART(at, &p->reply) {
         if (*at == REPLY_OBJECT)
             add_object(p, at + 1);

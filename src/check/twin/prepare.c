@@ -94,13 +94,16 @@ static void track_objects(run *r, const command *c) {
     }
 }
 
-/* Where the driver chooses the groups, there may be one for each work-item. */
-static void place_far(run *r, const queue *q) {
+size_t group_count(const run *r) {
     size_t groups = 1;
     for (size_t d = 0; d < 3; d++)
         groups = times(groups, divide_up(r->global[d], max_size(r->local[d], 1)));
-    groups = min_size(min_size(groups, UINT32_MAX),
-                      room_in(r->store, FOR_LOCAL) / r->launch.local_bytes);
+    return groups;
+}
+
+static void place_far(run *r, const queue *q) {
+    size_t groups = min_size(min_size(group_count(r), UINT32_MAX),
+                             room_in(r->store, FOR_LOCAL) / r->launch.local_bytes);
     r->far = groups ? borrow_block(r->store, FOR_LOCAL, groups * r->launch.local_bytes, q) : NULL;
     r->launch.groups = r->far ? (ck_u32)groups : 0;
 }
@@ -123,8 +126,7 @@ static void fit_group(run *r, const kernel *k, const queue *q, bool is_far) {
     r->key.is_far = r->launch.local_bytes &&
                     (is_far || used + r->launch.local_bytes + SLACK > q->info.local_memory);
     if (r->key.is_far) place_far(r, q);
-    r->key.registers =
-        registers_allowed(&q->info, times(times(r->local[0], r->local[1]), r->local[2]));
+    r->key.registers = registers_allowed(&q->info, volume(r->local));
 }
 
 run *prepare_run(command *c, const kernel *k, twin *t, launch_sizes sizes, bool is_far) {

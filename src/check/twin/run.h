@@ -40,6 +40,7 @@ typedef struct run {
 run *prepare_run(command *c, const kernel *k, twin *t, launch_sizes sizes, bool is_far);
 void unreserve_run(run *r); /* once it is enqueued, later launches may share its blocks */
 void free_run(run *r);
+size_t group_count(const run *r); /* where the driver chooses, one for each work-item */
 
 /* Says, once, that something of its kernel goes unchecked. */
 void tell_gap(const twin *t, const char *what);

@@ -15,9 +15,8 @@ static const char *copy_of(const char *variable) {
 }
 
 static size_t number_in(const char *variable) {
-    size_t value = 0;
     const char *at = clt_env(variable);
-    return at && clt_parse_count(&at, &value) ? value : 0;
+    return at ? clt_take_count(&at) : 0;
 }
 
 /* At load, since the program may change its environment later. */

@@ -38,7 +38,7 @@ static void print_count(uint64_t count, const char *type_name, text *to) {
 
 static void hint_at_size(description *d, int64_t index, uint64_t count) {
     const run *r = d->run;
-    size_t items = times(times(r->global[0], r->global[1]), r->global[2]);
+    size_t items = volume(r->global);
     bool is_argument = d->object && d->object->parameter != SIZE_MAX;
     if (index < 0)
         clt_print(&d->hint, "the index is below 0: check the first work-item's neighbours");

@@ -16,14 +16,9 @@ element_form form_of(const cleat_parameter *p, cleat_type chosen) {
     return (element_form){type, lanes, lanes};
 }
 
-static void pad(text *bytes, size_t length) {
-    while (bytes->length < length && !bytes->failed)
-        clt_append(bytes, "", 1);
-}
-
 static bool pack_struct(const char *members, const cleat_parameter *p, text *bytes, text *why) {
     if (!pack_members(members, bytes, why)) return false;
-    pad(bytes, round_up(bytes->length, max_size(p->alignment, 1)));
+    pad_to(bytes, max_size(p->alignment, 1));
     return !p->size || bytes->length == p->size ||
            !clt_fault(why, "these members take %zu bytes, but %s has %zu on the device",
                       bytes->length, p->type_name, p->size);
@@ -42,7 +37,7 @@ bool pack_value(const given_value *v, const cleat_parameter *p, cleat_type chose
         if (!pack_numbers(v->spec, form.type, bytes, why)) return false;
     if (is_buffer(p)) return true;
     size_t size = cleat_type_size(form.type), count = bytes->length / size;
-    pad(bytes, form.stride * size);
+    pad_to(bytes, form.stride * size);
     return count == form.lanes || !clt_fault(why, "%s takes %zu number%s, not %zu", p->type_name,
                                              form.lanes, clt_plural(form.lanes), count);
 }

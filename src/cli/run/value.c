@@ -104,7 +104,7 @@ static bool take_type(const char **at, cleat_type *type, size_t *lanes) {
     return false;
 }
 
-static void pad_to(text *bytes, size_t alignment) {
+void pad_to(text *bytes, size_t alignment) {
     while (bytes->length % alignment && !bytes->failed)
         clt_append(bytes, "", 1);
 }

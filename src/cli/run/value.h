@@ -34,6 +34,9 @@ bool pack_numbers(const char *list, cleat_type type, text *bytes, text *why);
 /* Appends the bytes of VALUE_MEMBERS, each aligned as in a struct, with no padding at the end. */
 bool pack_members(const char *list, text *bytes, text *why);
 
+/* Appends zeros up to the next multiple. */
+void pad_to(text *bytes, size_t alignment);
+
 /* A whole string, as in a data file or as in C: 0x1f and 0.5f are numbers too. */
 bool parse_one_number(const char *spec, number *n);
 

@@ -1,6 +1,6 @@
 /* Waiting, markers, barriers, user events and callbacks: how a program orders work and learns of
  * it. */
-#include "check/hooks/memory.h"
+#include "check/hooks/enqueue.h"
 #include "diagnose/codes.h"
 
 #include <stdlib.h>

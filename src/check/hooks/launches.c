@@ -1,5 +1,5 @@
 /* Launching kernels. */
-#include "check/hooks/memory.h"
+#include "check/hooks/enqueue.h"
 #include "check/twin/run.h"
 #include "check/twin/settings.h"
 
@@ -79,7 +79,7 @@ static cl_int launch(command *c, cl_command_queue q, cl_kernel handle, launch_re
                         is_selected(clt_string(&k->full_name)) ? settings.rules : 0);
         describe_launch(c, k, s, t);
     } else {
-        excuse_unwritten();
+        has_unseen_writes = true;
     }
     before_enqueue(c);
     text why = {0};

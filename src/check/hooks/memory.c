@@ -38,7 +38,8 @@ memory *add_memory(call *c, object_kind kind, void *handle, object *parent, cl_m
     return m;
 }
 
-void take_host_pointer(memory *m, void *host) {
+/* Records what `host` gives to a new root. */
+static void take_host_pointer(memory *m, void *host) {
     if (!m || !host || m->root != m) return;
     mark_written(m, extent_of(0, m->size));
     if (m->flags & CL_MEM_USE_HOST_PTR) add_host_side(m, (uintptr_t)host);

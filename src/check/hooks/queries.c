@@ -1,5 +1,5 @@
 /* The clGet...Info calls. */
-#include "check/layer/command.h"
+#include "check/hooks/enqueue.h"
 #include "check/layer/quarantine.h"
 #include "check/twin/recipe.h"
 

@@ -2,7 +2,6 @@
 
 #include "base/os.h"
 #include "check/layer/watch.h"
-#include "check/rules/rules.h"
 #include "diagnose/codes.h"
 
 #include <signal.h>
@@ -173,7 +172,7 @@ cl_int leave(call *c, cl_int code) {
 void note_missing(object_kind kind) {
     missing[kind] = true;
     if (kind == KIND_KERNEL || kind == KIND_PROGRAM)
-        excuse_unwritten(); /* the loader may swallow its launch */
+        has_unseen_writes = true; /* the loader may swallow its launch */
 }
 
 bool follows_failure(object_kind kind) {

@@ -47,6 +47,9 @@ void enter_with_site(call *c, const char *name);
 /* For a driver's callback: enters and leaves without counting as a call. */
 void enter_callback(call *c);
 
+/* The one rule that runs at every entry. It is in rules/pending.c. */
+void check_freed_transfers(call *c);
+
 bool unlock_call(call *c); /* false if the call is refused */
 cl_int relock_call(call *c, cl_int code);
 #define FORWARD(c, real_call) relock_call(c, unlock_call(c) ? (real_call) : (c)->refusal)

@@ -5,7 +5,7 @@
 
 enum { BUCKETS = 1 << 16, REMEMBERED_DEAD = 4096, MOST_TABLES = 16 };
 
-bool has_unseen_objects, has_unseen_commands;
+bool has_unseen_objects, has_unseen_commands, has_unseen_writes;
 
 static object *buckets[BUCKETS], *graves[REMEMBERED_DEAD];
 static size_t next_grave;

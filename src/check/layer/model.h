@@ -196,4 +196,7 @@ void unpin_object(object *o); /* accepts NULL */
  */
 extern bool has_unseen_objects, has_unseen_commands;
 
+/* A kernel whose outputs are not known has run, or has failed to. */
+extern bool has_unseen_writes;
+
 #endif

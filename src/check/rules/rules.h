@@ -13,7 +13,6 @@ void check_pending_before(command *k);
 void track_transfers(command *k);
 void track_pending_map(command *k, uintptr_t address, size_t bytes);
 void complete_transfers(call *c);
-void check_freed_transfers(call *c);
 void forget_transfers(call *c, uintptr_t address, size_t bytes);
 
 /* host_side.c: the memory behind CL_MEM_USE_HOST_PTR and coarse-grained SVM. */
@@ -41,8 +40,6 @@ bool check_races(command *k);
 /* unwritten.c. With `judge`, also reports a read-back of what nothing wrote. */
 void track_writes(command *k, bool judge);
 void mark_written(memory *root, extent bytes);
-void excuse_unwritten(void); /* a kernel whose outputs are not known has run, or has failed to */
-bool is_unwritten_excused(void);
 bool is_filled(const memory *root); /* all of it may have been written, leaving twins aside */
 
 /* arguments.c */

@@ -2,16 +2,6 @@
 #include "base/sizes.h"
 #include "check/rules/rules.h"
 
-static bool is_excused;
-
-void excuse_unwritten(void) {
-    is_excused = true;
-}
-
-bool is_unwritten_excused(void) {
-    return is_excused;
-}
-
 static size_t gap_between(extent a, extent b) {
     return a.begin > b.end ? a.begin - b.end : b.begin > a.end ? b.begin - a.end : 0;
 }
@@ -49,7 +39,7 @@ static bool any_written(const memory *m, extent bytes) {
 
 void track_writes(command *k, bool judge) {
     const touch *end = k->touches + k->touch_count;
-    for (const touch *t = k->touches; t < end && judge && !is_excused; t++) {
+    for (const touch *t = k->touches; t < end && judge && !has_unseen_writes; t++) {
         /* Programs map a fresh CL_MEM_ALLOC_HOST_PTR buffer only to get pinned memory. */
         bool reads_back = k->is_map ? !(t->memory->flags & CL_MEM_ALLOC_HOST_PTR)
                                     : k->host_count && k->hosts[0].is_written;

@@ -92,7 +92,7 @@ static bool follows_from(const plan *p, const ck_fault *fault, const ck_fault *c
 }
 
 static bool is_worth_reporting(const run *r, const ck_fault *fault) {
-    if (fault->key % CK_KINDS == CK_UNWRITTEN && (!fault->used_at || is_unwritten_excused()))
+    if (fault->key % CK_KINDS == CK_UNWRITTEN && (!fault->used_at || has_unseen_writes))
         return false;
     for (const ck_fault *cause = r->report.faults; cause < r->report.faults + CK_MOST_FAULTS;
          cause++)

@@ -1,13 +1,10 @@
 /* Devices, contexts, queues and samplers. */
 #include "check/layer/call.h"
-#include "check/layer/quarantine.h"
 #include "check/twin/store.h"
 #include "diagnose/build.h"
 #include "driver/queries.h"
 
 #include <string.h>
-
-enum { MOST_DEVICES = 64 };
 
 typedef void context_callback(const char *, const void *, size_t, void *);
 
@@ -179,18 +176,9 @@ static void *hook_clGetExtensionFunctionAddressForPlatform(cl_platform_id platfo
     return address;
 }
 
-static cl_int hook_clSetContextDestructorCallback(cl_context handle,
-                                                  void (*notify)(cl_context, void *), void *user) {
-    end_quarantine();
-    call c;
-    enter(&c, "clSetContextDestructorCallback");
-    use(&c, handle, KIND_CONTEXT);
-    return leave(&c, FORWARD(&c, REAL(clSetContextDestructorCallback, handle, notify, user)));
-}
-
 void hook_contexts(cl_icd_dispatch *table) {
     HOOK(clGetDeviceIDs), HOOK(clCreateContext), HOOK(clCreateContextFromType),
         HOOK(clCreateCommandQueue), HOOK(clCreateCommandQueueWithProperties);
     HOOK(clCreateSampler), HOOK(clCreateSamplerWithProperties),
-        HOOK(clGetExtensionFunctionAddressForPlatform), HOOK(clSetContextDestructorCallback);
+        HOOK(clGetExtensionFunctionAddressForPlatform);
 }

@@ -86,7 +86,7 @@ static void describe_conversion(command *k, cl_mem image, cl_mem buffer, const s
     if (bytes)
         touch_range(k, linear, "the buffer", offset, bytes, !to_image);
     else if (linear && !to_image)
-        mark_written(linear->root, extent_of(0, linear->root->size));
+        mark_all_written(linear->root);
 }
 
 static cl_int hook_clEnqueueCopyImageToBuffer(cl_command_queue q, cl_mem image, cl_mem buffer,

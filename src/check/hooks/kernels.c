@@ -170,7 +170,7 @@ static void store_argument(kernel *k, size_t index, argument given, const void *
     argument *a = &k->arguments[index];
     if (code) {
         if (a->state == ARG_UNSET) a->state = ARG_REFUSED;
-        if (given.memory) mark_written(given.memory->root, extent_of(0, given.memory->root->size));
+        if (given.memory) mark_all_written(given.memory->root);
         return;
     }
     if (given.memory) pin_object(&given.memory->object);

@@ -82,19 +82,19 @@ static cl_int launch(command *c, cl_command_queue q, cl_kernel handle, launch_re
         has_unseen_writes = true;
     }
     before_enqueue(c);
-    text why = {0};
+    twin_failure failure = {.lacks_registers = false};
     cl_int code = CL_SUCCESS;
-    if (!t || !t->rules || !launch_twin(c, k, t, &request, &why)) {
+    if (!t || !t->rules || !launch_twin(c, k, t, &request, &failure)) {
         code = FORWARD(
             &c->call,
             is_task ? REAL(clEnqueueTask, q, handle, request.wait_count, request.waits, c->event)
                     : REAL(clEnqueueNDRangeKernel, q, handle, s.dimensions, s.offset, s.global,
                            s.local, request.wait_count, request.waits, c->event));
-        if (k && !code) tell_unchecked(k, &why);
-        if (code == CL_OUT_OF_RESOURCES && strstr(clt_string(&why), "registers"))
-            breach(&c->call, "for kernel `%s`, %s", k->name, clt_string(&why));
+        if (k && !code) tell_unchecked(k, &failure.why);
+        if (code == CL_OUT_OF_RESOURCES && failure.lacks_registers)
+            breach(&c->call, "for kernel `%s`, %s", k->name, clt_string(&failure.why));
     }
-    clt_text_free(&why);
+    clt_text_free(&failure.why);
     after_enqueue(c, code);
     state()->launches += !code;
     if (!code)

@@ -1,4 +1,4 @@
-/* Retains and releases. */
+/* Retains and releases, and the callbacks for the end of a context or a program. */
 #include "check/layer/quarantine.h"
 #include "check/rules/rules.h"
 
@@ -41,6 +41,27 @@ LIFETIME(Program, cl_program, KIND_PROGRAM)
 LIFETIME(Kernel, cl_kernel, KIND_KERNEL)
 LIFETIME(Event, cl_event, KIND_EVENT)
 
+/* The program would now notice a release that is put off. */
+static void enter_to_set_callback(call *c, const char *name, const void *handle, object_kind kind) {
+    end_quarantine();
+    enter(c, name);
+    use(c, handle, kind);
+}
+
+static cl_int hook_clSetContextDestructorCallback(cl_context handle,
+                                                  void (*notify)(cl_context, void *), void *user) {
+    call c;
+    enter_to_set_callback(&c, "clSetContextDestructorCallback", handle, KIND_CONTEXT);
+    return leave(&c, FORWARD(&c, REAL(clSetContextDestructorCallback, handle, notify, user)));
+}
+
+static cl_int hook_clSetProgramReleaseCallback(cl_program handle,
+                                               void (*notify)(cl_program, void *), void *user) {
+    call c;
+    enter_to_set_callback(&c, "clSetProgramReleaseCallback", handle, KIND_PROGRAM);
+    return leave(&c, FORWARD(&c, REAL(clSetProgramReleaseCallback, handle, notify, user)));
+}
+
 void hook_lifetimes(cl_icd_dispatch *table) {
     HOOK(clRetainContext), HOOK(clRetainCommandQueue), HOOK(clRetainMemObject),
         HOOK(clRetainSampler);
@@ -48,4 +69,5 @@ void hook_lifetimes(cl_icd_dispatch *table) {
     HOOK(clReleaseContext), HOOK(clReleaseCommandQueue), HOOK(clReleaseMemObject),
         HOOK(clReleaseSampler);
     HOOK(clReleaseProgram), HOOK(clReleaseKernel), HOOK(clReleaseEvent);
+    HOOK(clSetContextDestructorCallback), HOOK(clSetProgramReleaseCallback);
 }

@@ -41,7 +41,7 @@ memory *add_memory(call *c, object_kind kind, void *handle, object *parent, cl_m
 /* Records what `host` gives to a new root. */
 static void take_host_pointer(memory *m, void *host) {
     if (!m || !host || m->root != m) return;
-    mark_written(m, extent_of(0, m->size));
+    mark_all_written(m);
     if (m->flags & CL_MEM_USE_HOST_PTR) add_host_side(m, (uintptr_t)host);
 }
 
@@ -122,8 +122,7 @@ static cl_mem hook_clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffe
     if (!whole || !region) return add_foreign(&c, made, code, code_out);
     memory *m = add_memory(&c, KIND_MEMORY, made, &whole->object, flags, region->size);
     if (m) m->offset += region->origin;
-    if (code)
-        mark_written(whole->root, extent_of(0, whole->root->size)); /* so it has no consequences */
+    if (code) mark_all_written(whole->root); /* so it has no consequences */
     return leave_created(&c, KIND_MEMORY, made, code, code_out);
 }
 
@@ -178,8 +177,7 @@ static cl_mem end_image(call *c, context *x, cl_mem made, cl_mem_flags flags,
         m->pixel_size = pixel;
         for (size_t d = 0; d < 3; d++)
             m->sizes[d] = sizes[d];
-        if (base)
-            mark_written(m->root, extent_of(0, m->root->size)); /* its pitch is not followed */
+        if (base) mark_all_written(m->root); /* its pitch is not followed */
         if (desc->image_row_pitch > pixel * sizes[0] || desc->image_slice_pitch)
             m->host.is_aliased = true;
     }

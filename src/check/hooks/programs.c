@@ -196,18 +196,8 @@ static cl_program hook_clLinkProgram(cl_context owner, cl_uint count, const cl_d
     return leave_created(&c, KIND_PROGRAM, made, code, code_out);
 }
 
-static cl_int hook_clSetProgramReleaseCallback(cl_program handle, build_callback *notify,
-                                               void *user) {
-    end_quarantine();
-    call c;
-    enter(&c, "clSetProgramReleaseCallback");
-    use(&c, handle, KIND_PROGRAM);
-    return leave(&c, FORWARD(&c, REAL(clSetProgramReleaseCallback, handle, notify, user)));
-}
-
 void hook_programs(cl_icd_dispatch *table) {
     HOOK(clCreateProgramWithSource), HOOK(clCreateProgramWithBinary), HOOK(clCreateProgramWithIL),
         HOOK(clCreateProgramWithBuiltInKernels);
-    HOOK(clBuildProgram), HOOK(clCompileProgram), HOOK(clLinkProgram),
-        HOOK(clSetProgramReleaseCallback);
+    HOOK(clBuildProgram), HOOK(clCompileProgram), HOOK(clLinkProgram);
 }

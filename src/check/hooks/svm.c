@@ -25,7 +25,7 @@ static void *hook_clSVMAlloc(cl_context owner, cl_svm_mem_flags flags, size_t si
         m->is_fine_grained = flags & CL_MEM_SVM_FINE_GRAIN_BUFFER;
         m->next_svm = allocations;
         allocations = m;
-        if (m->is_fine_grained) mark_written(m, extent_of(0, size));
+        if (m->is_fine_grained) mark_all_written(m);
         add_host_side(m, (uintptr_t)made);
     }
     if (made || c.refusal) return leave_created(&c, KIND_SVM, made, c.refusal, NULL);

@@ -40,6 +40,8 @@ static inline bool is_alive(const object *o) {
     return o->references || o->holds;
 }
 
+enum { MOST_DEVICES = 64 }; /* of one context */
+
 typedef struct context {
     object object;
     cl_device_id device; /* its first */

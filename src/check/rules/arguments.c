@@ -80,6 +80,9 @@ static memory *check_memory(setting *s, bool wants_image) {
     return m;
 }
 
+static const char converts_nothing[] =
+    "clSetKernelArg converts nothing: pass a variable of the parameter's own type";
+
 /* A small integer read as a float is a denormal, or if negative a NaN, that no one would write. */
 static void check_float(setting *s) {
     int64_t whole = clt_load(s->size == 4 ? CLEAT_I32 : CLEAT_I64, s->value).i;
@@ -88,8 +91,7 @@ static void check_float(setting *s) {
     snprintf(what, sizeof what, "got the bits of the integer %d, which as a %s are %g", (int)whole,
              clt_opencl_type_name(s->parameter->element),
              clt_load(s->parameter->element, s->value).f);
-    mismatch(s, WARNING,
-             "clSetKernelArg converts nothing: pass a variable of the parameter's own type", what);
+    mismatch(s, WARNING, converts_nothing, what);
 }
 
 /* A float of few digits read as an int is near a billion, and no round number in any base. */
@@ -103,8 +105,7 @@ static void check_int(setting *s) {
         return;
     snprintf(what, sizeof what, "got the bits of the float %g, which as an int are %d", real,
              (int)whole);
-    mismatch(s, WARNING,
-             "clSetKernelArg converts nothing: pass a variable of the parameter's own type", what);
+    mismatch(s, WARNING, converts_nothing, what);
 }
 
 static void check_value(setting *s, argument *result) {

@@ -40,14 +40,14 @@ static void first_error(const char *log, text *to) {
 }
 
 void report_build(call *c, program *p, cl_program handle, const char *options, cl_int code) {
+    c->is_explained = true;
     if (!p || !p->object.context) {
         report(c, RULE_BUILD_FAILED, ERROR, "%s failed with %s, and left no log%s", c->name,
                clt_code_label(code).s,
                code == CL_LINK_PROGRAM_FAILURE ? ": is every function defined, and only once?"
                                                : "");
+        return;
     }
-    c->is_explained = true;
-    if (!p || !p->object.context) return;
     p->failure_was_reported = true;
     const context *owner = p->object.context;
     text raw = {0}, log = {0}, causes = {0}, message = {0};

@@ -130,7 +130,7 @@ static void compare(command *k, memory *m) {
     with_hint(
         f, "write between a map and an unmap: a device with its own memory keeps the old values");
     m->host.fingerprint = now;
-    mark_written(m, extent_of(0, m->size));
+    mark_all_written(m);
 }
 
 void check_host_sides_before(command *k) {
@@ -186,8 +186,7 @@ void track_host_sides(command *k, bool is_ordered) {
     }
     for (const host_span *s = k->hosts; s < k->hosts + k->host_count; s++)
         for (memory *m = sides; m && s->is_written; m = m->host.next)
-            if (meets(m, s->address, s->bytes))
-                join(&m->host.busy, &k->clock), mark_written(m, extent_of(0, m->size));
+            if (meets(m, s->address, s->bytes)) join(&m->host.busy, &k->clock), mark_all_written(m);
 }
 
 void complete_host_sides(void) {

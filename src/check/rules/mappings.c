@@ -4,23 +4,23 @@
 #include <stdlib.h>
 
 /* After this many calls, the driver may have put something else where a mapping was. */
-enum { WATCHED_CALLS = 8, MOST_UNPRINTED = 16 };
+enum { WATCHED_CALLS = 8, MOST_AWAITED = 16 };
 
 /* Mappings for reading whose map is not known to be complete, and so have no fingerprint yet. */
-static mapping *unprinted[MOST_UNPRINTED];
+static mapping *awaited[MOST_AWAITED];
 
-static void stop_printing(mapping *map) {
+static void drop_fingerprint(mapping *map) {
     map->fingerprint = 0;
-    for (size_t i = 0; i < MOST_UNPRINTED; i++)
-        if (unprinted[i] == map) unprinted[i] = NULL;
+    for (size_t i = 0; i < MOST_AWAITED; i++)
+        if (awaited[i] == map) awaited[i] = NULL;
 }
 
 void complete_mappings(void) {
-    for (size_t i = 0; i < MOST_UNPRINTED; i++) {
-        mapping *map = unprinted[i];
+    for (size_t i = 0; i < MOST_AWAITED; i++) {
+        mapping *map = awaited[i];
         if (!map || !covers(known_complete(), map->stamp)) continue;
         map->fingerprint = fingerprint(map->address, map->bytes.run);
-        unprinted[i] = NULL;
+        awaited[i] = NULL;
     }
 }
 
@@ -41,12 +41,12 @@ void add_mapping(command *k, memory *m, extent bytes, uintptr_t address, cl_map_
     unwatch(&k->call, root);
     unwatch_range(&k->call, address, bytes.end - bytes.begin);
     for (mapping *other = map->next; other; other = other->next)
-        stop_printing(other);
-    for (size_t i = 0; i < MOST_UNPRINTED && !map->for_writing && !map->next &&
+        drop_fingerprint(other);
+    for (size_t i = 0; i < MOST_AWAITED && !map->for_writing && !map->next &&
                        !root->host.is_aliased && !root->is_fine_grained;
          i++) {
-        if (unprinted[i]) continue;
-        unprinted[i] = map;
+        if (awaited[i]) continue;
+        awaited[i] = map;
         break;
     }
     if (!k->blocks && k->queue && !is_gated(&k->clock) && !map->next && !root->is_fine_grained)
@@ -61,7 +61,7 @@ mapping *find_mapping(const memory *m, uintptr_t address) {
 }
 
 static void remove_mapping(memory *root, mapping *map) {
-    stop_printing(map);
+    drop_fingerprint(map);
     mapping **link = &root->mappings;
     while (*link != map)
         link = &(*link)->next;
@@ -78,8 +78,8 @@ void remove_mappings(memory *root) {
 }
 
 static void on_hit(call *c, void *owner, site *access, site *origin, severity s) {
-    (void)
-        s; /* the address is the driver's again, and it might have handed it to the program anew */
+    /* The address is the driver's again, and it might have handed it to the program anew. */
+    (void)s;
     finding *f = report(c, RULE_STALE_HOST_PTR, WARNING,
                         "the host uses a mapping of a buffer of %zu bytes after it was unmapped",
                         ((const memory *)owner)->size);
@@ -108,7 +108,7 @@ static void check_unchanged(command *k, mapping *map) {
         with_hint(at_site(f, map->site),
                   "map it with CL_MAP_WRITE: a device with its own memory drops the change");
     }
-    stop_printing(map);
+    drop_fingerprint(map);
 }
 
 static void report_use(command *k, const touch *t, const mapping *map) {
@@ -130,7 +130,7 @@ void check_mappings_before(command *k) {
         for (mapping *map = t->memory->mappings; map; map = map->next) {
             if (!extents_meet(t->bytes, map->bytes)) continue;
             if (k->is_unmap) check_unchanged(k, map);
-            if (t->may_change) stop_printing(map);
+            if (t->may_change) drop_fingerprint(map);
             bool is_partial = k->as_past.is_kernel &&
                               (k->as_past.has_scalars || k->as_past.has_offset) &&
                               map->bytes.run < t->bytes.run;
@@ -146,5 +146,5 @@ void check_mappings_before(command *k) {
         for (mapping *map = all; map && s->is_written; map = map->next_of_all)
             if (extents_meet(extent_of(s->address, s->bytes),
                              extent_of(map->address, map->bytes.run)))
-                stop_printing(map);
+                drop_fingerprint(map);
 }

@@ -40,6 +40,7 @@ bool check_races(command *k);
 /* unwritten.c. With `judge`, also reports a read-back of what nothing wrote. */
 void track_writes(command *k, bool judge);
 void mark_written(memory *root, extent bytes);
+void mark_all_written(memory *root);
 bool is_filled(const memory *root); /* all of it may have been written, leaving twins aside */
 
 /* arguments.c */

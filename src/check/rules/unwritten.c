@@ -31,6 +31,10 @@ void mark_written(memory *root, extent bytes) {
     root->has_new_fill = true;
 }
 
+void mark_all_written(memory *root) {
+    mark_written(root, extent_of(0, root->size));
+}
+
 static bool any_written(const memory *m, extent bytes) {
     for (size_t i = 0; i < WRITTEN_RANGES; i++)
         if (extents_meet(m->written[i], bytes)) return true;

@@ -66,21 +66,22 @@ static cl_int enqueue(run *r, cl_command_queue q, cl_kernel twin_kernel,
 }
 
 static cl_int attempt(command *c, const kernel *k, twin *t, const launch_request *request,
-                      bool is_far, text *why) {
+                      bool is_far, twin_failure *failure) {
+    text *why = &failure->why;
     run *r = prepare_run(c, k, t, request->sizes, is_far);
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     clt_truncate(why, 0);
     if (r) {
         unlock_call(&c->call);
         pthread_mutex_lock(&t->lock);
-        bool is_doomed =
+        failure->lacks_registers =
             r->key.registers && registers_needed(t, (program *)k->object.parent) > r->key.registers;
-        if (is_doomed)
+        if (failure->lacks_registers)
             clt_print(
                 why,
                 "it needs %u registers, and a group of this size has only %u for each work-item",
                 t->registers, r->key.registers);
-        const variant *v = is_doomed ? NULL : variant_of(t, r->key);
+        const variant *v = failure->lacks_registers ? NULL : variant_of(t, r->key);
         if (v) code = v->kernel ? pass_arguments(r, k, v->kernel) : CL_BUILD_PROGRAM_FAILURE;
         if (v && !v->kernel) clt_print(why, "%s", clt_string(&v->failure));
         if (v && !code) code = enqueue(r, c->queue->object.handle, v->kernel, request);
@@ -121,18 +122,20 @@ static void finish(command *c) {
     EACH_PART(at, &t->plan.reply) if (*at == REPLY_GAP) tell_gap(t, at + 1);
 }
 
-bool launch_twin(command *c, const kernel *k, twin *t, const launch_request *request, text *why) {
+bool launch_twin(command *c, const kernel *k, twin *t, const launch_request *request,
+                 twin_failure *failure) {
     const unsigned shadowed = 1U << RULE_UNINIT_READ | 1U << RULE_DATA_RACE;
-    if (t->plan.refusal) clt_print(why, "%s", t->plan.refusal);
+    if (t->plan.refusal) clt_print(&failure->why, "%s", t->plan.refusal);
     if (t->plan.refusal || !is_well_formed(c, k, request)) return false;
-    cl_int code = attempt(c, k, t, request, false, why);
+    cl_int code = attempt(c, k, t, request, false, failure);
     if (code == CL_OUT_OF_RESOURCES || code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
-        code = attempt(c, k, t, request, true, why);
+        code = attempt(c, k, t, request, true, failure);
     if (lacks_resources(code) && t->rules & shadowed && t->rules & ~shadowed) {
         text first = {0};
-        clt_print(&first, "races and uninit-read: with those checks, %s", clt_string(why));
+        clt_print(&first, "races and uninit-read: with those checks, %s",
+                  clt_string(&failure->why));
         t = twin_of(&c->call, k, c->queue, t->rules & ~shadowed);
-        if (t && !t->plan.refusal && !(code = attempt(c, k, t, request, false, why)))
+        if (t && !t->plan.refusal && !(code = attempt(c, k, t, request, false, failure)))
             tell_gap(t, clt_string(&first));
         clt_text_free(&first);
     }

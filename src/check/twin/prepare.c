@@ -80,7 +80,7 @@ static void track_objects(run *r, const command *c) {
     for (size_t i = 0; i < p->argument_count; i++) {
         memory *root = r->objects[i].root;
         if (root && (p->objects[i].uses & USE_ESCAPES || is_gated(&c->clock)))
-            mark_written(root, extent_of(0, root->size));
+            mark_all_written(root);
     }
     for (size_t i = 0; i < p->argument_count; i++) {
         run_object *o = &r->objects[i];

@@ -6,8 +6,6 @@
 
 #include <inttypes.h>
 
-enum { MOST_DEVICES = 64 };
-
 void write_recipe(program *p, const char *options) {
     if (!p->is_from_source) return;
     clt_text_free(&p->recipe);

@@ -55,7 +55,12 @@ typedef struct {
     cl_uint wait_count;
     const cl_event *waits;
 } launch_request;
-bool launch_twin(command *c, const kernel *k, twin *t, const launch_request *request, text *why);
+typedef struct {
+    text why;
+    bool lacks_registers; /* the program's own kernel does, so its launch will fail too */
+} twin_failure;
+bool launch_twin(command *c, const kernel *k, twin *t, const launch_request *request,
+                 twin_failure *failure);
 
 /* collect.c. A run is added once its command has its place in the order. */
 void add_run(command *c);

@@ -18,7 +18,7 @@ typedef struct block {
     bool is_reserved;    /* a launch that uses it is not enqueued yet */
     memory *shadowed;    /* FOR_WRITTEN */
     unsigned generation; /* FOR_RACES: of its latest launch */
-    size_t stained;      /* FOR_RACES: bytes that are not zero */
+    size_t stained;      /* FOR_RACES and FOR_REPORT: how many bytes may not be zero */
 } block;
 
 typedef struct store {

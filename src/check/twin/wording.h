@@ -29,6 +29,8 @@ bool work_item_of(const run *r, uint64_t item, size_t id[3]);
 /* wording.c lends these to race_wording.c. */
 void print_element(const description *d, int64_t offset, text *to); /* "tile[3]" */
 const char *verb_of(const planned_site *s);
+
+/* race_wording.c, for describe_fault. */
 void describe_race(description *d);
 void describe_divergence(description *d);
 void describe_mixup(description *d);

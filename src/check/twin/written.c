@@ -4,7 +4,7 @@
 #include "check/rules/rules.h"
 
 static cl_mem stop_tracking(memory *root) {
-    mark_written(root, extent_of(0, root->size));
+    mark_all_written(root);
     if (root->shadow) remove_block(root->shadow);
     return NULL;
 }

@@ -1,9 +1,9 @@
 /* --check runs the same command line again, under `cleat check`. */
-#include "base/sizes.h"
 #include "cli/run/trial.h"
 
 #include "base/file.h"
 #include "base/os.h"
+#include "base/sizes.h"
 #include "check/protocol.h"
 #include "cli/command.h"
 

@@ -75,15 +75,13 @@ size_t site_for(printer *o, node *n, site_facts facts) {
 
 /* A call may have two accesses, so each keeps a site of its own. */
 size_t site_of_access(printer *o, const memory_access *a) {
+    if (a->site) return a->site - 1;
     const type *element = a->element;
     while (element->kind == TYPE_ARRAY)
         element = element->target;
-    if (!a->site) {
-        unsigned flags = (a->reads ? SITE_READS : 0) | (a->writes ? SITE_WRITES : 0) |
-                         (a->is_atomic ? SITE_ATOMIC : 0) | (a->is_async ? SITE_ASYNC : 0);
-        ((memory_access *)a)->site =
-            1 +
-            new_site(o, a->at, (site_facts){flags, element->size, a->bytes, NULL, element->name});
-    }
+    unsigned flags = (a->reads ? SITE_READS : 0) | (a->writes ? SITE_WRITES : 0) |
+                     (a->is_atomic ? SITE_ATOMIC : 0) | (a->is_async ? SITE_ASYNC : 0);
+    site_facts facts = {flags, element->size, a->bytes, NULL, element->name};
+    ((memory_access *)a)->site = 1 + new_site(o, a->at, facts);
     return a->site - 1;
 }

@@ -40,6 +40,8 @@ static inline bool is_alive(const object *o) {
     return o->references || o->holds;
 }
 
+enum { MOST_DEVICES = 64 }; /* of one context */
+
 typedef struct context {
     object object;
     cl_device_id device; /* its first */
@@ -195,5 +197,8 @@ void unpin_object(object *o); /* accepts NULL */
 /* The program has functions from clGetExtensionFunctionAddress that make objects or enqueue work.
  */
 extern bool has_unseen_objects, has_unseen_commands;
+
+/* A kernel whose outputs are not known has run, or has failed to. */
+extern bool has_unseen_writes;
 
 #endif

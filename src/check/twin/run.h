@@ -40,6 +40,7 @@ typedef struct run {
 run *prepare_run(command *c, const kernel *k, twin *t, launch_sizes sizes, bool is_far);
 void unreserve_run(run *r); /* once it is enqueued, later launches may share its blocks */
 void free_run(run *r);
+size_t group_count(const run *r); /* where the driver chooses, one for each work-item */
 
 /* Says, once, that something of its kernel goes unchecked. */
 void tell_gap(const twin *t, const char *what);
@@ -54,7 +55,12 @@ typedef struct {
     cl_uint wait_count;
     const cl_event *waits;
 } launch_request;
-bool launch_twin(command *c, const kernel *k, twin *t, const launch_request *request, text *why);
+typedef struct {
+    text why;
+    bool lacks_registers; /* the program's own kernel does, so its launch will fail too */
+} twin_failure;
+bool launch_twin(command *c, const kernel *k, twin *t, const launch_request *request,
+                 twin_failure *failure);
 
 /* collect.c. A run is added once its command has its place in the order. */
 void add_run(command *c);

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/os.h"
+#include "base/sizes.h"
 #include "check/protocol.h"
 #include "cli/command.h"
 
@@ -19,7 +20,7 @@ bool is_being_checked(void) {
 int run_under_checker(int argc, char **argv) {
     char *self = clt_real_path("/proc/self/exe");
     char *start[] = {"check", "--", self ? self : "cleat"};
-    enum { ADDED = sizeof start / sizeof *start };
+    enum { ADDED = COUNT_OF(start) };
     char **words = calloc(ADDED + (size_t)argc + 1, sizeof *words);
     int status = EXIT_FAILED;
     if (words) {

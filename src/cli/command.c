@@ -109,6 +109,11 @@ bool parse_size(const char *at, size_t *size) {
     return !at[unit != NULL];
 }
 
+char decimal_named(const char *word) {
+    if (strcmp(word, "point") == 0 || strcmp(word, ".") == 0) return '.';
+    return strcmp(word, "comma") == 0 || strcmp(word, ",") == 0 ? ',' : 0;
+}
+
 /* False if the value is not one that the option takes. */
 static bool set_option(options *o, option_set which, const char *value) {
     switch (which) {
@@ -124,10 +129,7 @@ static bool set_option(options *o, option_set which, const char *value) {
     case OPTION_METRIC:
         o->metric = strcmp(value, "sad") == 0 ? CLEAT_SAD : CLEAT_SSD;
         return o->metric == CLEAT_SAD || strcmp(value, "ssd") == 0;
-    case OPTION_DECIMAL:
-        if (strcmp(value, "point") == 0 || strcmp(value, ".") == 0) o->decimal = '.';
-        if (strcmp(value, "comma") == 0 || strcmp(value, ",") == 0) o->decimal = ',';
-        return o->decimal;
+    case OPTION_DECIMAL: return (o->decimal = decimal_named(value)) != 0;
     case OPTION_TIME: return o->time = true;
     case OPTION_VERIFY: return o->verify = true;
     default: return o->json = true;

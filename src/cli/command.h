@@ -57,6 +57,8 @@ void print_help(const command *c);
 /* Reads sizes such as "10000x1000" into the layout. */
 bool parse_sizes(const char *spec, layout *l);
 
+char decimal_named(const char *word); /* '.', ',' or 0 */
+
 /* A number above 0, which may end in K, M or G. */
 bool parse_size(const char *at, size_t *size);
 

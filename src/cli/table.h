@@ -9,6 +9,11 @@ typedef struct {
     void *values;
 } table;
 
+static inline number value_at(const table *t, size_t index) {
+    return clt_load(t->layout.type,
+                    (const char *)t->values + index * cleat_type_size(t->layout.type));
+}
+
 /* All of these print their own message when they fail. */
 
 bool allocate_table(table *t, const char *what);

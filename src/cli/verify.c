@@ -10,11 +10,6 @@
 /* Past this many multiplications, a matrix product's elements are sampled. */
 #define FULL_PRODUCT_BUDGET 5e8
 
-static number value_at(const table *t, size_t index) {
-    return clt_load(t->layout.type,
-                    (const char *)t->values + index * cleat_type_size(t->layout.type));
-}
-
 static bool report_difference(const job *j, size_t index, number expected) {
     const table *out = &j->output;
     size_t columns = max_size(layout_columns(&out->layout), 1);

@@ -42,7 +42,7 @@ static bool geometry_fault(launch *l, const cleat_launch_desc *desc, text *why) 
     unpack(desc->global, sizes->global, 1);
     unpack(desc->local, sizes->local, 1);
     unpack(desc->offset, l->offset, 0);
-    size_t items = times(times(sizes->global[0], sizes->global[1]), sizes->global[2]);
+    size_t items = volume(sizes->global);
     l->is_empty = items == 0;
     if (l->is_empty) return false;
     if (plus(items, max_size(max_size(l->offset[0], l->offset[1]), l->offset[2])) > SIZE_MAX / 2)

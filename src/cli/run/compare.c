@@ -10,11 +10,6 @@
 
 enum { MOST_SHOWN = 5 };
 
-static number value_at(const table *t, size_t index) {
-    return clt_load(t->layout.type,
-                    (const char *)t->values + index * cleat_type_size(t->layout.type));
-}
-
 label value_label(const table *t, size_t index) {
     return clt_number_label(value_at(t, index), t->layout.type);
 }

@@ -193,8 +193,7 @@ static bool set_option(run_request *r, int which, const char *value, text *why) 
     case SEED: return set_count(&r->seed, value, 0, why);
     case REPEAT: return r->time = set_count(&r->repeat, value, 1, why);
     case DECIMAL:
-        if (strcmp(value, "point") == 0 || strcmp(value, ".") == 0) r->decimal = '.';
-        if (strcmp(value, "comma") == 0 || strcmp(value, ",") == 0) r->decimal = ',';
+        r->decimal = decimal_named(value);
         return r->decimal || !clt_fault(why, "give point or comma");
     case ROUND_UP: return r->round_up = true;
     case TIME: return r->time = true;

@@ -107,6 +107,24 @@ static bool operations_of_several_kernels(void) {
     return summed && multiplied;
 }
 
+static bool a_search_in_pieces(void) {
+    enum { ROWS = 250, WIDTH = 3, QUERIES = 8 };
+    static uint8_t rows[ROWS][WIDTH];
+    static uint32_t first; /* changes, as above */
+    first = first % 200 + 9;
+    for (int i = 0; i < ROWS; i++)
+        memset(rows[i], i, WIDTH);
+    cleat_array *all = cleat_upload(device, CLEAT_U8, cleat_matrix(ROWS, WIDTH), rows);
+    cleat_array *ids = stale(CLEAT_U32, cleat_matrix(QUERIES, 1));
+    cleat_nearest_desc desc = {sizeof desc, .scratch_bytes = 6000};
+    cleat_nearest(all, cleat_rows(all, first, QUERIES), ids, NULL, &desc);
+    uint32_t found[QUERIES];
+    if (cleat_download_u32(ids, found, QUERIES) != CLEAT_OK) return false;
+    for (uint32_t i = 0; i < QUERIES; i++)
+        assert_int_equal(found[i], first + i);
+    return true;
+}
+
 static void fail_each_call(scenario *run) {
     assert_true(run());
     for (fault kind = FAULT_CALL; kind <= FAULT_HEAP; kind++) {
@@ -164,6 +182,7 @@ static void staging(void **state) {
 static void operations(void **state) {
     (void)state;
     fail_each_call(operations_of_several_kernels);
+    fail_each_call(a_search_in_pieces);
 }
 
 static void a_late_failure_names_its_launch(void **state) {

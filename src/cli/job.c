@@ -76,6 +76,8 @@ static bool read_inputs(job *j, operand_file *files, double *since) {
     for (size_t i = 0; good && i < j->what->input_count && i < 2; i++)
         good = fits_device(j, &j->inputs[i], j->names[i]) &&
                load_operand(&files[i], j->what->may_round, &j->inputs[i]);
+    close_operand(&files[0]);
+    close_operand(&files[1]);
     return good && (!j->what->input_count || step_done(j, "read", since));
 }
 

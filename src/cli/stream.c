@@ -29,9 +29,9 @@ static bool advances(const job *j, size_t i) {
 bool must_stream(const job *j, const operand_file *files) {
     size_t all = 0, largest = 0;
     for (size_t i = 0; i <= j->what->input_count; i++) {
-        /* A vector that is taken for one row, or the reverse, cannot be read a row at a time. */
-        if (i < j->what->input_count && advances(j, i) &&
-            layout_rows(&files[i].layout) != layout_rows(layout_at(j, i)))
+        /* A file of one row that is added to a vector cannot be read in parts. */
+        if (i < j->what->input_count &&
+            layout_columns(&files[i].layout) > layout_columns(layout_at(j, i)))
             return false;
         all = plus(all, layout_bytes(layout_at(j, i)));
         largest = max_size(largest, layout_bytes(layout_at(j, i)));
@@ -99,8 +99,10 @@ bool stream_job(const job *whole, operand_file *files) {
             start_part(whole, &slots[parts % SLOTS], files, first, min_size(rows, total - first)) &&
             (!parts || finish_part(&slots[(parts - 1) % SLOTS], &out));
     }
-    good =
-        good && (!parts || finish_part(&slots[(parts - 1) % SLOTS], &out)) && commit_output(&out);
+    good = good && (!parts || finish_part(&slots[(parts - 1) % SLOTS], &out));
+    close_operand(&files[0]);
+    close_operand(&files[1]);
+    good = good && commit_output(&out);
     close_output(&out);
     if (good && whole->options->time) note("%zu parts of %zu rows", parts, rows);
     return good;

@@ -61,6 +61,7 @@ bool open_operand(operand_file *f, const char *name, char decimal) {
 void close_operand(operand_file *f) {
     close_reader(&f->reader);
     clt_text_free(&f->path);
+    *f = (operand_file){.name = f->name};
 }
 
 bool rewind_operand(operand_file *f) {

@@ -28,7 +28,8 @@ typedef struct {
     bool has_noted;
 } operand_file;
 
-/* Close it whether or not this succeeds. */
+/* Close it whether or not this succeeds, and before committing an output, which may have its name:
+ * Windows does not replace a file that is open. Closing again does nothing. */
 bool open_operand(operand_file *f, const char *name, char decimal);
 void close_operand(operand_file *f);
 

@@ -98,6 +98,10 @@ static int run(const options *o) {
     layout sizes;
     if (o->shape && (!parse_sizes(o->shape, &sizes) || sizes.rank != 3 || !layout_count(&sizes)))
         return misuse(o->command, "the shape is MxKxN, with none of them 0, not \"%s\"", o->shape);
+    if (o->shape && min_size(sizes.sizes[0], sizes.sizes[2]) <= MOST_THIN_LINES)
+        return misuse(o->command,
+                      "a product with M or N at most %d has one kernel, and nothing to tune",
+                      MOST_THIN_LINES);
     cleat_device *device = open_chosen_device(o);
     bool good = device && tune_device(o, device);
     cleat_close(device);

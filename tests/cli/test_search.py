@@ -128,6 +128,15 @@ class Ranks(Searching):
         self.assertEqual(done.stderr.count("cleat: "), 1, done.stderr)
         self.assertEqual({p.name for p in self.folder.iterdir()}, {*self.files, bad})
 
+    def test_ranks_that_see_different_files(self):
+        one, other = (
+            ["-n", 1, CLEAT_MPI, "nearest", base, "queries.npy"]
+            for base in ("base.npy", "base.npy[1:]")
+        )
+        done = self.mpirun(*one, ":", *other)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("another rank has other files", done.stderr)
+
     def test_wrong_usage_is_said_once(self):
         done = self.mpirun("-n", 3, CLEAT_MPI, "nearest", "base.npy")
         self.assertEqual((done.returncode, done.stderr.count("takes 2 arguments")), (2, 1))

@@ -27,9 +27,19 @@ class Streaming(CliTest):
             self.assertRegex(done.stderr, r"\d+ parts of \d+ rows")
             self.assert_same(np.load(self.folder / "out.npy"), expected)
 
+    def test_an_input_may_be_replaced(self):
+        a = self.random.integers(0, 50, 9000, np.uint8)
+        self.save("a.npy", a), self.save("row.npy", a[None, :])
+        self.cleat("add", "a.npy", "a.npy", "-o", "a.npy")
+        self.cleat("add", "a.npy", "a.npy", "-o", "a.npy", "--memory=16K")
+        self.cleat("add", "a.npy", "row.npy", "-o", "a.npy", "--memory=16K")
+        self.assert_same(np.load(self.folder / "a.npy"), 5 * a)
+
     def test_a_row_that_does_not_fit(self):
         wide = self.save("wide.npy", np.zeros((2, 100_000), np.uint8))
         self.refused(["sad", wide, wide, "--memory=100K"], "need --memory 782K", "100 KiB")
+        vector = self.save("vector.npy", np.zeros(100_000, np.uint8))
+        self.refused(["sad", vector, vector, "--memory=100K"], "need --memory 782K")
         self.refused(["sad", wide, wide, "--memory=lots"], "500M or 2G", status=2)
 
     def zeros(self, rows):

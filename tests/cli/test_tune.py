@@ -42,6 +42,7 @@ class Tune(CliTest):
     def test_mistakes(self):
         self.refused(["tune"], "cache folder", env={"CLEAT_CACHE": "off"})
         self.refused(["tune", "--shape=4x0x4"], "MxKxN", status=2)
+        self.refused(["tune", "--shape=4x90x90"], "nothing to tune", status=2)
 
 
 if __name__ == "__main__":

@@ -27,4 +27,5 @@ wine_test(cli_commands cli/test_commands.py
   -k distances -k add_of_text -k iota -k matmul -k test_bench)
 wine_test(cli_run cli/test_run.py Arguments Comparing)
 wine_test(cli_search cli/test_search.py -k in_parts)
+wine_test(cli_streaming cli/test_streaming.py -k replaced)
 wine_test(windows windows/test_windows.py)

@@ -68,6 +68,16 @@ static bool open_inputs(search *s) {
     return true;
 }
 
+/* On another machine, the same name may be another file. */
+static bool team_agrees(const search *s) {
+    size_t terms[] = {s->base_rows, s->query_count, s->width, s->o->k, s->o->metric};
+    size_t own = (size_t)(clt_hash(HASH_SEED, terms, sizeof terms) >> 34);
+    return !s->team.least_of || s->team.least_of(own) == own ||
+           fail("the base has %zu rows of %zu values here, and there are %zu queries, but another "
+                "rank has other files or options",
+                s->base_rows, s->width, s->query_count);
+}
+
 static bool choose_sizes(search *s) {
     size_t share = memory_budget(s->o, s->device) / SHARES;
     /* Results are counted twice at their widest, for a team's merging. */
@@ -178,19 +188,20 @@ static void report(const search *s, double seconds) {
 int run_search(const options *o, const team *members) {
     search s = {o, members ? *members : (team){.size = 1}, .variant = "none"};
     bool writes = !s.team.rank;
-    bool good = (!writes || check_outputs(o)) && open_inputs(&s) &&
+    bool good = (!writes || check_outputs(o)) && open_inputs(&s) && team_agrees(&s) &&
                 (s.device = open_chosen_device(o)) && choose_sizes(&s);
     double start = clt_now();
     good = good && make_buffers(&s) && rewind_operand(&s.queries);
     for (size_t first = 0; good && first < s.query_count; first += s.batch_rows)
         good = search_batch(&s, first, min_size(s.batch_rows, s.query_count - first));
+    close_operand(&s.base);
+    close_operand(&s.queries);
     good = good && (!writes || ((!o->distances || commit_output(&s.distance_file)) &&
                                 commit_output(&s.id_file)));
     if (good && writes) report(&s, clt_now() - start);
     close_output(&s.id_file);
     close_output(&s.distance_file);
-    close_operand(&s.base);
-    close_operand(&s.queries);
+
     cleat_close(s.device);
     return good ? EXIT_DONE : EXIT_FAILED;
 }

@@ -9,7 +9,7 @@
 /* Processes that search a shard of the base each. All of them call each function together. */
 typedef struct {
     size_t rank, size;
-    size_t (*least_of)(size_t own);
+    size_t (*least_of)(size_t own); /* or 2^31 - 1, if that is less */
     /* Leaves the best of all with rank 0, which writes the results. False after a message. */
     bool (*merge)(table *ids, table *distances);
 } team;

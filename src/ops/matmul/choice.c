@@ -5,7 +5,7 @@
 #include "ops/matmul/tuning.h"
 
 enum {
-    MOST_THIN_LINES = 4,
+
     ITEMS_TO_FILL_A_UNIT = 256,
     LEAST_PACKED_LINES = 2048,
     LEAST_PACKED_DEPTH = 256

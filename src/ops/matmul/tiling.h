@@ -9,6 +9,9 @@ typedef struct {
     size_t rows, columns, step, item_rows, item_columns;
 } tiling;
 
+/* A product with an operand of so few lines has no tiles. */
+enum { MOST_THIN_LINES = 4 };
+
 /* The only one of the variants for Hopper. */
 #define HOPPER_TILING ((tiling){128, 128, 32, 8, 8})
 

@@ -44,7 +44,7 @@ static cleat_status search_piece(search *s, const piece *p, bool scored) {
     cleat_array *chosen = NULL;
     if (p->blocks) {
         cleat_array *minima = scored ? clt_least_scores(s, p) : clt_least_keys(s, p);
-        chosen = clt_select_blocks(s, minima);
+        chosen = clt_select_blocks(s, p, minima);
         cleat_array_free(minima);
     }
     cleat_array *keys = clt_candidate_keys(s, p, chosen);

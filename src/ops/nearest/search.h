@@ -58,7 +58,7 @@ cleat_array *clt_least_keys(const search *s, const piece *p);
 cleat_array *clt_candidate_keys(const search *s, const piece *p, const cleat_array *chosen);
 
 /* select.c */
-cleat_array *clt_select_blocks(const search *s, const cleat_array *minima);
+cleat_array *clt_select_blocks(const search *s, const piece *p, const cleat_array *minima);
 cleat_status clt_select_rows(search *s, const piece *p, const cleat_array *keys);
 
 #endif

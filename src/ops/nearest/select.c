@@ -18,12 +18,11 @@ static cleat_kernel *kernel_for(const search *s, const cleat_array *values, cons
                          *group, slots, cleat_array_type(values) == CLEAT_I32, outputs);
 }
 
-cleat_array *clt_select_blocks(const search *s, const cleat_array *minima) {
-    cleat_shape shape = cleat_array_shape(minima);
-    cleat_array *chosen = clt_op_scratch(&s->op, CLEAT_U32, shape.rows, s->k);
+cleat_array *clt_select_blocks(const search *s, const piece *p, const cleat_array *minima) {
+    cleat_array *chosen = clt_op_scratch(&s->op, CLEAT_U32, p->query_count, s->k);
     size_t group;
     cleat_kernel *kernel = kernel_for(s, minima, "-DID=uint", &group);
-    LAUNCH_ITEMS(&s->op, kernel, shape.rows * group, group, minima, shape.columns, s->k,
+    LAUNCH_ITEMS(&s->op, kernel, p->query_count * group, group, minima, p->blocks, s->k,
                  cleat_array_type(minima) == CLEAT_I32 ? 32 : s->id_bits, cleat_out(chosen));
     return chosen;
 }

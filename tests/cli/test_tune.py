@@ -27,7 +27,7 @@ class Tune(CliTest):
         by_rule = bench("900x200x900")[0]
         own = "matmul 1000x200x1000 portable 32x32x8/4x4 # mine"
         kept = [own, "matmul 8x8x8 portable 7x7x7/7x7", "conv 3x3 portable 1"]
-        file.write_bytes(("\ufeff" + "\r\n".join([heading, *kept, best])).encode())
+        file.write_bytes(("\ufeff" + "\r\n".join([heading + "\0", *kept, best])).encode())
         variant, said = bench("900x200x900")
         self.assertEqual((variant, by_rule != variant), ("portable", True))
         self.assertRegex(
@@ -36,7 +36,7 @@ class Tune(CliTest):
         self.assertNotEqual(bench("900x800x900")[0], "portable")  # too unlike it
         self.cleat(*tune, env=env)
         lines = file.read_text().splitlines()
-        self.assertEqual(lines[:4], [heading, *kept])
+        self.assertEqual(lines[:4], [heading + " ", *kept])
         self.assertEqual(len({tuple(line.split()[:3]) for line in lines}), len(lines))
 
     def test_mistakes(self):

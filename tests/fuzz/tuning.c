@@ -1,8 +1,6 @@
 /* A file of tuning. What is taken from it must suit the device, and storing must keep it all. */
 #include "fuzz.h"
 
-#include "base/encoding.h"
-#include "base/file.h"
 #include "ops/matmul/tuning.h"
 
 #include <stdlib.h>
@@ -13,7 +11,8 @@ void fuzz(feed in) {
         .kind = CLEAT_GPU, .compute_capability = 90, .max_group_size = 1024, .local_memory = 49152};
     text contents = take_text(&in, REST), notes = {0}, stored = {0};
     put_file("tuning.txt", &contents);
-    clt_normalize_text(&contents);
+    clt_truncate(&contents, 0);
+    REQUIRE(!clt_read_tuning("tuning.txt", &contents));
     tuning *before = clt_parse_tuning(&contents, &card, &notes);
     tuned added = {{123456789, 987654321, 192837465}, VARIANT_WGMMA, HOPPER_TILING};
     size_t replaced = 0;
@@ -23,7 +22,7 @@ void fuzz(feed in) {
         replaced += memcmp(before->entries[i].sizes, added.sizes, sizeof added.sizes) == 0;
     }
     REQUIRE(!clt_store_tuning("./tuning.txt", &added, 1));
-    REQUIRE(!clt_read_file("tuning.txt", SIZE_MAX, &stored));
+    REQUIRE(!clt_read_tuning("tuning.txt", &stored));
     tuning *after = clt_parse_tuning(&stored, &card, &notes);
     REQUIRE(after->count == before->count - replaced + 1);
     free(before);

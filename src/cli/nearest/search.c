@@ -84,7 +84,7 @@ static bool choose_sizes(search *s) {
     size_t query_bytes = s->width + s->o->k * 2 * sizeof(neighbour);
     s->part_rows = min_size(rows_in(share, s->width, s->device), max_size(s->shard_rows, 1));
     size_t batch = min_size(rows_in(share, query_bytes, s->device), max_size(s->query_count, 1));
-    if (!batch) return refuse_budget(s->o, s->device, times(query_bytes, SHARES));
+    if (!batch || !s->part_rows) return refuse_budget(s->o, s->device, times(query_bytes, SHARES));
 
     double pairs = cleat_info(s->device)->kind == CLEAT_CPU ? CPU_PAIRS : GPU_PAIRS;
     size_t row_pairs = (size_t)(pairs / (double)max_size(s->width, 1));

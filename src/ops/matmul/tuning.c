@@ -65,16 +65,18 @@ tuning *clt_parse_tuning(const text *contents, const cleat_device_info *info, te
     return t;
 }
 
-static int read_tuning(const char *path, text *contents) {
+int clt_read_tuning(const char *path, text *contents) {
     int error = clt_read_file(path, MIB, contents);
     if (error) clt_truncate(contents, 0);
     clt_normalize_text(contents);
+    for (size_t i = 0; i < contents->length; i++)
+        if (!contents->data[i]) contents->data[i] = ' '; /* or it would hide the lines after it */
     return error == ENOENT || error == ENOTDIR ? 0 : error;
 }
 
 int clt_store_tuning(const char *path, const tuned *entries, size_t count) {
     text old = {0}, all = {0}, folder = {0};
-    int error = read_tuning(path, &old);
+    int error = clt_read_tuning(path, &old);
     if (!old.length) clt_print(&all, HEADING);
     for (const char *line = clt_string(&old); *line; line = next_line(line)) {
         tuned entry;
@@ -98,7 +100,8 @@ int clt_store_tuning(const char *path, const tuned *entries, size_t count) {
 
 static void load_tuning(const operation *op) {
     text path = {0}, contents = {0}, notes = {0};
-    int error = clt_tuning_path(op->device, &path) ? read_tuning(clt_string(&path), &contents) : 0;
+    int error =
+        clt_tuning_path(op->device, &path) ? clt_read_tuning(clt_string(&path), &contents) : 0;
     if (error) clt_print(&notes, " %s", strerror(error));
     op->device->tuning = clt_parse_tuning(&contents, op->info, &notes);
     if (notes.length)

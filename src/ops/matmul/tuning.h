@@ -20,6 +20,9 @@ typedef struct tuning {
 /* False if the device's cache is off. */
 bool clt_tuning_path(const cleat_device *device, text *path);
 
+/* A missing file is an empty one. Returns 0 or an errno value. */
+int clt_read_tuning(const char *path, text *contents);
+
 /* Lines that this version or this device cannot use are left out, and named in `notes`. NULL if the
  * heap is exhausted. */
 tuning *clt_parse_tuning(const text *contents, const cleat_device_info *info, text *notes);

@@ -70,7 +70,8 @@ def search_rows(build: Build) -> Iterator[Row]:
         ("10000x60000x784", K),
     ):
         ours = build.bench("nearest", shape, f"-k{k}")["seconds"] * 1e3
-        peer = torch_seconds(torch, *map(int, shape.split("x")), k=k) * 1e3
+        queries, rows, width = map(int, shape.split("x"))
+        peer = torch_seconds(torch, queries, rows, width, k) * 1e3
         yield Row(f"SSD, {shape}, k = {k}", f"{ours:.2f} ms", f"{peer:.0f} PyTorch", peer / ours, 1)
 
 

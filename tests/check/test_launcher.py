@@ -123,10 +123,9 @@ class Hosts(CheckTest):
                 self.assert_clean(
                     self.check(BUILD / "examples" / name, cwd=HERE.parent.parent / "examples")
                 )
-        for name in ("marks", "launch", "memory", "elementwise", "distance", "matmul"):
+        for name in ("marks", "launch", "memory", "elementwise", "distance"):
             with self.subTest(name):
-                # Twins are the same in both builds. The many of matmul are left to test_twins.py.
-                flags = ["--checks=none"] if SANITIZED or name == "matmul" else []
+                flags = ["--checks=none"] if SANITIZED else []  # twins are the same in both builds
                 self.assert_clean(self.check(BUILD / f"tests/{name}_test", flags=flags))
 
     @unittest.skipUnless(Path("/etc/OpenCL/vendors/pocl.icd").exists(), "PoCL is not installed")

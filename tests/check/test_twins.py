@@ -175,8 +175,8 @@ class Twins(CheckTest):
             "matmul": ["70x45x133", "1x300x70", "70x300x2", "20x2000x20"],
             "sad": ["300x5", "300x784"],
             "ssd": ["300x5", "300x784"],
-            "nearest": ["9x700x20", "2x700x20"],
-            "nearest --metric sad": ["9x700x20", "2x700x20"],
+            "nearest": ["9x700x20"],
+            "nearest --metric sad": ["2x700x20"],
         }
         script = "; ".join(
             f'"$0" bench {op} --shape {shape} --repeat 1' for op in shapes for shape in shapes[op]

@@ -89,7 +89,7 @@ SEEDS = {
 
 # Inputs that once broke a target.
 MENDED = {
-    "tuning": [b"# \0\nmatmul 9x9x9 mma 64x64x16/4x8"],
+    "tuning": [b"# \0\nmatmul 9x9x9 mma 64x64x16/4x8", b"\xef\xbb\xbf\xff\xfe"],
     "cache": [entry(b"K\tk\nP\t0\t0\t5\t1\t4096\t4\tn\tint\n")],  # an int of 4096 bytes
     "messages": [
         log(*(("F1", f"k{k}", "x1") for k in (1, 2)), exited=1, count=2**63 - 1),  # their sum

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HEADING "# cleat tuning 1: operation, shape, variant, tiling\n"
+#define TITLE "# cleat tuning "
+#define HEADING TITLE "1: operation, shape, variant, tiling\n"
 
 enum { MOST_RATIO = 4 }; /* between a tuned size and one that it stands for */
 
@@ -77,7 +78,8 @@ int clt_read_tuning(const char *path, text *contents) {
 int clt_store_tuning(const char *path, const tuned *entries, size_t count) {
     text old = {0}, all = {0}, folder = {0};
     int error = clt_read_tuning(path, &old);
-    if (!old.length) clt_print(&all, HEADING);
+    /* Any other first line might look like another encoding's mark. */
+    if (!clt_starts_with(clt_string(&old), TITLE)) clt_print(&all, HEADING);
     for (const char *line = clt_string(&old); *line; line = next_line(line)) {
         tuned entry;
         if (!parse_entry(line, &entry) ||

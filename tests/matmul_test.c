@@ -223,6 +223,9 @@ static void small_groups_and_small_memory(void **state) {
     (void)state;
     reopen_with((cleat_device_desc){.max_group_size = 64});
     check((example){131, 67, 257, .alpha = 1});
+    reopen_with((cleat_device_desc){.max_group_size = 2});
+    check((example){13, 67, 25, .alpha = 1});
+    check((example){1, 67, 25, .alpha = 1});
     reopen_with((cleat_device_desc){.max_allocation = 370000}); /* several panels each way */
     check((example){300, 300, 290, .margin = 1, .alpha = 2, .beta = -1});
     check((example){70, 1300, 60, .alpha = 1});

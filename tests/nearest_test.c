@@ -163,6 +163,12 @@ static void little_scratch_memory(void **state) {
     check_by(without_distances, e);
 }
 
+static void small_groups(void **state) {
+    (void)state;
+    reopen_with((cleat_device_desc){.max_group_size = 4});
+    check((example){9, 700, 100, 3, .kind = FEW_VALUES});
+}
+
 /* Last part first, and the first ones have fewer than k rows. */
 static void in_parts(const example *e, cleat_array *base, cleat_array *queries, cleat_array *ids,
                      cleat_array **distances) {
@@ -239,6 +245,7 @@ int main(void) {
         DEVICE_TEST(more_queries_than_a_work_group_takes),
         DEVICE_TEST(the_largest_distances_are_exact),
         DEVICE_TEST(little_scratch_memory),
+        DEVICE_TEST(small_groups),
         DEVICE_TEST(parts_merge),
         DEVICE_TEST(a_prepared_base_is_its_own),
         DEVICE_TEST(mismatches_give_both_numbers),

@@ -4,12 +4,7 @@
 #include "ops/matmul/product.h"
 #include "ops/matmul/tuning.h"
 
-enum {
-
-    ITEMS_TO_FILL_A_UNIT = 256,
-    LEAST_PACKED_LINES = 2048,
-    LEAST_PACKED_DEPTH = 256
-};
+enum { ITEMS_TO_FILL_A_UNIT = 256, LEAST_PACKED_LINES = 2048, LEAST_PACKED_DEPTH = 256 };
 
 static const tiling large_mma = {64, 128, 16, 8, 8}, small_mma = {64, 64, 16, 4, 8};
 
@@ -43,9 +38,9 @@ static tiling gpu_tiling(const product *p) {
     if (op->info->kind == CLEAT_CPU && clt_tiling_suits(op->info, op->variant, small)) return small;
     tiling chosen = {4, 4, 4, 4, 4}; /* for a device that allows only tiny groups */
     for (size_t i = 0; i < COUNT_OF(portable); i++) {
-        tiling t = portable[i];
-        if (!clt_tiling_suits(op->info, op->variant, t)) continue;
-        if (fills_device(p, chosen = t)) break;
+        if (!clt_tiling_suits(op->info, op->variant, portable[i])) continue;
+        chosen = portable[i];
+        if (fills_device(p, chosen)) break;
     }
     return chosen;
 }
@@ -60,7 +55,8 @@ static variant variant_by_rule(const product *p) {
     if (op->variant == VARIANT_HOPPER && fills_device(p, HOPPER_TILING))
         return repays_packing(p) ? VARIANT_HOPPER : VARIANT_WGMMA;
     if (op->variant < VARIANT_MMA) return op->variant;
-    /* Six products of parts beat one in float32 only on the cards made for data centres. */
+    /* Only the cards for data centres are rated at over six bfloat16 products for one in float32.
+     */
     uint32_t capability = op->info->compute_capability;
     return capability % 10 == 0 && capability < 120 && fills_device(p, small_mma)
                ? VARIANT_MMA

@@ -22,5 +22,5 @@ fi
 
 # With no feature macro, the standard's headers declare only the standard's functions.
 printf '%s\n' "${files[@]}" | grep '\.c$' |
-    xargs clang-16 -fsyntax-only -std=c11 -pedantic-errors -Werror -Wvla -Wgnu -Iinclude -Isrc \
+    xargs "${CLANG:-clang}" -fsyntax-only -std=c11 -pedantic-errors -Werror -Wvla -Wgnu -Iinclude -Isrc \
         -isystem /usr/include/stb -DCL_TARGET_OPENCL_VERSION=300 -DCL_USE_DEPRECATED_OPENCL_1_2_APIS

@@ -9,7 +9,7 @@ seconds=${1:-2}
 targets=("${@:2}")
 build=$PWD/build-fuzz
 
-cmake -S tests/fuzz -B "$build" -G Ninja -DCMAKE_C_COMPILER=clang-16 --log-level=ERROR >/dev/null
+cmake -S tests/fuzz -B "$build" -G Ninja -DCMAKE_C_COMPILER="${CLANG:-clang}" --log-level=ERROR >/dev/null
 cmake --build "$build" -- --quiet
 python3 -B tests/fuzz/seeds.py "$build/corpus"
 ((${#targets[@]})) || mapfile -t targets < <(ls "$build/corpus")

@@ -1,5 +1,5 @@
-# The rewriter needs libclang 15 to 19, and a clang to preprocess with.
-foreach(version 16 17 18 19 15)
+# The rewriter needs libclang 15 to 19, and a clang to preprocess with. The order is that of ./dev.
+foreach(version 16 19 18 17 15)
   list(APPEND llvm_roots /usr/lib/llvm-${version})
 endforeach()
 find_path(CLANG_INCLUDE_DIR clang-c/Index.h HINTS ${llvm_roots} PATH_SUFFIXES include)

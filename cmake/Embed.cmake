@@ -1,6 +1,6 @@
-# cleat_embed(TARGET NAME FILE...) compiles the OpenCL C files, joined in order, into TARGET as
-# `const embedded_program clt_<NAME>_program`, and cleat_embed_text as `const char clt_<NAME>_text[]`.
-# The build runs this same file as a script.
+# cleat_embed(TARGET NAME [PROGRAM [PTX_TARGET T]] FILE...) compiles the OpenCL C files, joined in
+# order, into TARGET as `const char clt_<NAME>_text[]`, or with PROGRAM as
+# `const embedded_program clt_<NAME>_program`. The build runs this same file as a script.
 if(CMAKE_SCRIPT_MODE_FILE)
   string(REPLACE "|" ";" files "${FILES}")
   set(bytes "")
@@ -10,13 +10,13 @@ if(CMAKE_SCRIPT_MODE_FILE)
     string(REPLACE "0x0a," "0x0a,\n" list "${list}")
     string(APPEND bytes "${list}")
   endforeach()
-  if(FORM STREQUAL "text")
+  if(NOT PROGRAM)
     file(WRITE "${OUTPUT}" "const char clt_${NAME}_text[] = {\n${bytes}0};\n")
     return()
   endif()
   set(ptx_target 0)
-  if(FILES MATCHES "/warpgroups\\.cl")
-    set(ptx_target "\"sm_90a\"")
+  if(PTX_TARGET)
+    set(ptx_target "\"${PTX_TARGET}\"")
   endif()
   file(WRITE "${OUTPUT}"
     "#include \"ops/operation.h\"\n"
@@ -25,23 +25,16 @@ if(CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
-function(cleat_embed_as form target name)
-  list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" OUTPUT_VARIABLE files)
+function(cleat_embed target name)
+  cmake_parse_arguments(arg PROGRAM PTX_TARGET "" ${ARGN})
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" OUTPUT_VARIABLE files)
   string(REPLACE ";" "|" joined "${files}")
   set(output "${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.c")
   add_custom_command(OUTPUT "${output}"
-    COMMAND "${CMAKE_COMMAND}" "-DFORM=${form}" "-DNAME=${name}"
+    COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=${arg_PROGRAM}" "-DPTX_TARGET=${arg_PTX_TARGET}" "-DNAME=${name}"
             "-DFILES=${joined}" "-DOUTPUT=${output}"
             -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
     DEPENDS ${files} "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
     VERBATIM)
   target_sources(${target} PRIVATE "${output}")
-endfunction()
-
-function(cleat_embed)
-  cleat_embed_as(program ${ARGN})
-endfunction()
-
-function(cleat_embed_text)
-  cleat_embed_as(text ${ARGN})
 endfunction()

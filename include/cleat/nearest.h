@@ -41,6 +41,9 @@ CLEAT_API cleat_base *cleat_prepare_at(const cleat_array *rows, const char *wher
 #define cleat_prepare(...) cleat_prepare_at(__VA_ARGS__, CLEAT_HERE)
 CLEAT_API void cleat_base_free(cleat_base *base);
 
+/* Waits until the base is prepared, and returns whether it was. Prints nothing. */
+CLEAT_API cleat_status cleat_base_status(const cleat_base *base);
+
 /* cleat_nearest, in a prepared base. */
 CLEAT_API cleat_status cleat_search_at(const cleat_base *base, const cleat_array *queries,
                                        cleat_array *ids, cleat_array *distances,

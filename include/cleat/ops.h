@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-/* Every `desc` below may be NULL. */
+/* Every `desc` below may be NULL. The macros that take none pass that. */
 typedef struct cleat_op_desc {
     size_t size;
     const char *variant; /* default: $CLEAT_VARIANT, else the best for the device and shape */

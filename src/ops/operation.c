@@ -110,7 +110,7 @@ static cleat_status choose_variant(operation *op, const char *asked) {
     return CLEAT_OK;
 }
 
-cleat_status clt_begin_op(operation *op, const cleat_op_desc *given) {
+static cleat_status find_device(operation *op) {
     op->device = cleat_array_device(op->args[0].as.array);
     op->info = cleat_info(op->device);
     for (size_t i = 0; i < op->count; i++) {
@@ -118,14 +118,24 @@ cleat_status clt_begin_op(operation *op, const cleat_op_desc *given) {
         if (cleat_array_device(op->args[i].as.array) != op->device)
             return clt_refuse_op(op, CLEAT_INVALID, "the arrays are on different devices");
     }
+    return CLEAT_OK;
+}
+
+cleat_status clt_begin_op_with(operation *op, const char *asked, const char **chosen,
+                               text *bad_desc) {
+    op->chosen = chosen;
+    cleat_status status = find_device(op);
+    if (status == CLEAT_OK && (bad_desc->length || bad_desc->failed))
+        status = clt_refuse_op(op, CLEAT_INVALID, "%s", clt_string(bad_desc));
+    clt_text_free(bad_desc);
+    return status == CLEAT_OK ? choose_variant(op, asked) : status;
+}
+
+cleat_status clt_begin_op(operation *op, const cleat_op_desc *given) {
     cleat_op_desc desc;
     text why = {0};
-    bool readable = clt_copy_desc(&desc, sizeof desc, given, "cleat_op_desc", &why);
-    op->chosen = desc.chosen;
-    cleat_status status = readable ? choose_variant(op, desc.variant)
-                                   : clt_refuse_op(op, CLEAT_INVALID, "%s", clt_string(&why));
-    clt_text_free(&why);
-    return status;
+    clt_copy_desc(&desc, sizeof desc, given, "cleat_op_desc", &why);
+    return clt_begin_op_with(op, desc.variant, desc.chosen, &why);
 }
 
 label clt_array_label(const cleat_array *array) {

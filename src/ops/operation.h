@@ -36,6 +36,11 @@ typedef struct {
 } operation;
 
 cleat_status clt_begin_op(operation *op, const cleat_op_desc *given);
+
+/* For another type of descriptor. `bad_desc` has what clt_copy_desc said of it, and is freed. */
+cleat_status clt_begin_op_with(operation *op, const char *asked, const char **chosen,
+                               text *bad_desc);
+
 void clt_set_variant(operation *op, variant v);
 
 /* Whether the driver takes the edited PTX that the variants for Hopper need. */

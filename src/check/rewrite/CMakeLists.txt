@@ -22,10 +22,10 @@ target_link_libraries(cleat-rewrite PRIVATE
   cleat_internal ${CLANG_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 set_target_properties(cleat-rewrite PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/cleat INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
-cleat_embed_text(cleat-rewrite runtime_head
+cleat_embed(cleat-rewrite runtime_head
   ../device/layout.h ../device/item.cl ../device/objects.cl ../device/words.cl)
-cleat_embed_text(cleat-rewrite runtime_shadows ../device/shadows.cl)
-cleat_embed_text(cleat-rewrite runtime_tail
+cleat_embed(cleat-rewrite runtime_shadows ../device/shadows.cl)
+cleat_embed(cleat-rewrite runtime_tail
   ../device/salvage.cl ../device/accesses.cl ../device/barriers.cl ../device/arithmetic.cl ../device/spans.cl)
 add_dependencies(cleat_cli cleat-rewrite)
 install(TARGETS cleat-rewrite DESTINATION ${CMAKE_INSTALL_LIBDIR}/cleat)

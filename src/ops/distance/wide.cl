@@ -53,13 +53,8 @@ uint lane_total(global const uchar *a, global const uchar *b, int begin, int end
 uint sum_lanes(uint total, local uint *totals) {
 #if NVIDIA
 #pragma unroll
-    for (int step = LANES / 2; step; step /= 2) {
-        uint other;
-        __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;"
-                         : "=r"(other)
-                         : "r"(total), "r"(step));
-        total += other;
-    }
+    for (int step = LANES / 2; step; step /= 2)
+        total += from_lane(total, step);
 #else
     size_t id = get_local_id(0);
     totals[id] = total;

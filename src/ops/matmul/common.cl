@@ -10,6 +10,17 @@ void store_result(global float *at, float total, float alpha, float beta) {
     *at = beta == 0 ? alpha * total : alpha * total + beta * *at;
 }
 
+/* `at_once` needs beta 0, both elements, and an address that is aligned for the two. */
+INLINE void store_pair(global float *at, float2 totals, bool at_once, bool has_second, float alpha,
+                       float beta) {
+    if (at_once) {
+        *(global float2 *)at = alpha * totals;
+    } else {
+        store_result(at, totals.x, alpha, beta);
+        if (has_second) store_result(at + 1, totals.y, alpha, beta);
+    }
+}
+
 /* Numbers the tiles down bands of BAND tile rows, so that work-groups which run together share
  * their operands in the cache. Returns the tile's (column, row). */
 #define BAND 8

@@ -136,12 +136,9 @@ INLINE void store_totals(const float *totals, global float *c, ulong stride, int
         int row = i / 2 % 2 * 8, column = i / 4 * 8;
         global float *at = c + row * stride + column;
         if (row >= rows || column >= columns) continue;
-        if (in_pairs && column + 1 < columns) {
-            *(global float2 *)at = alpha * (float2)(totals[i], totals[i + 1]);
-        } else {
-            store_result(at, totals[i], alpha, beta);
-            if (column + 1 < columns) store_result(at + 1, totals[i + 1], alpha, beta);
-        }
+        bool has_second = column + 1 < columns;
+        store_pair(at, (float2)(totals[i], totals[i + 1]), in_pairs && has_second, has_second,
+                   alpha, beta);
     }
 }
 

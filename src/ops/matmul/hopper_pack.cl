@@ -5,7 +5,6 @@
 #define TILE 128
 #define STEP 32
 #define CHUNK 8
-#define PARTS 3
 #define PART_SIZE (TILE * STEP / CHUNK) /* in uint4s */
 #define GROUP 256
 
@@ -17,13 +16,6 @@ float8 load_chunk(global const float *at, ulong depth_stride, int count) {
     for (int k = 0; k < CHUNK; k++)
         values[k] = k < count ? at[k * depth_stride] : 0;
     return vload8(0, values);
-}
-
-/* Takes the nearest bfloat16s away from `rest`, and returns them two to a word. */
-uint4 take_part(float8 *rest) {
-    uint8 bits = as_uint8(*rest), part = (bits + 0x7fffu + (bits >> 16 & 1u)) & 0xffff0000u;
-    *rest -= as_float8(part);
-    return part.even >> 16 | part.odd;
 }
 
 uint largest(uint8 v) {
@@ -55,15 +47,16 @@ pack_parts(OPERAND(x), global uint4 *restrict packed, global uint *ranges, ulong
              chunk = ALONG_DEPTH ? index % (STEP / CHUNK) : index / TILE;
         ulong whole_line = (ulong)tile * TILE + line;
         uint k = step * STEP + chunk * CHUNK;
-        float8 rest = load_chunk(x + x_offset + whole_line * x_line_stride + k * x_depth_stride,
-                                 x_depth_stride, whole_line < lines ? (int)depth - (int)k : 0);
-        uint8 magnitude = as_uint8(rest) & 0x7fffffffu;
+        float8 values = load_chunk(x + x_offset + whole_line * x_line_stride + k * x_depth_stride,
+                                   x_depth_stride, whole_line < lines ? (int)depth - (int)k : 0);
+        uint8 magnitude = as_uint8(values) & 0x7fffffffu;
         high = max(high, magnitude);
         low = max(low, ~(magnitude - 1u)); /* the 1 takes zeros out, and only widens the range */
+        float2 rest[] = {values.s01, values.s23, values.s45, values.s67};
 #pragma unroll
         for (int part = 0; part < PARTS; part++)
             packed[(((ulong)tile * steps + step) * PARTS + part) * PART_SIZE + chunk * TILE +
-                   line] = take_part(&rest);
+                   line] = take_parts(rest);
     }
     widen(&range[0], largest(high));
     widen(&range[1], largest(low));

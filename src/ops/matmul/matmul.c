@@ -82,7 +82,7 @@ cleat_status cleat_gemm_at(float alpha, const cleat_array *a, const cleat_array 
                            cleat_array *c, const cleat_gemm_desc *given, const char *where) {
     cleat_gemm_desc desc;
     text why = {0};
-    bool readable = clt_copy_desc(&desc, sizeof desc, given, "cleat_gemm_desc", &why);
+    clt_copy_desc(&desc, sizeof desc, given, "cleat_gemm_desc", &why);
     desc.a = resolve(desc.a, a);
     desc.b = resolve(desc.b, b);
     desc.c = resolve(desc.c, c);
@@ -92,11 +92,7 @@ cleat_status cleat_gemm_at(float alpha, const cleat_array *a, const cleat_array 
                     where,
                     {cleat_in(a), cleat_in(b), replaces_c ? cleat_out(c) : cleat_inout(c)},
                     .count = 3};
-    cleat_status status =
-        readable
-            ? clt_begin_op(&op, &(cleat_op_desc){sizeof(cleat_op_desc), desc.variant, desc.chosen})
-            : clt_refuse_op(&op, CLEAT_INVALID, "%s", clt_string(&why));
-    clt_text_free(&why);
+    cleat_status status = clt_begin_op_with(&op, desc.variant, desc.chosen, &why);
     if (status != CLEAT_OK) return status;
 
     product p = {&op,

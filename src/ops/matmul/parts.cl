@@ -5,17 +5,8 @@
  * A tile whose totals are not all finite, or whose operands are so small that parts of them may
  * have been lost, is computed again in plain float32. */
 #define WARP 32
-#define PARTS 3
 #define ALL_TOTALS (ITEM_ROWS * ITEM_COLUMNS)
 #define ROW_TOTALS (WARP_COLUMNS / 2) /* a work-item's, in 16 rows */
-
-/* Takes the nearest bfloat16s away from `rest`, and returns them in one word. */
-uint take_part(float2 *rest) {
-    uint part;
-    __asm__("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(part) : "f"(rest->y), "f"(rest->x));
-    *rest -= as_float2((uint2)(part << 16, part & 0xffff0000u));
-    return part;
-}
 
 /* `least` is twice the bits of the least magnitude but zero, less one. */
 uint lower_least(uint least, float2 values) {
@@ -61,11 +52,8 @@ INLINE void store_rows(const task *t, uint left, uint top, const float *totals) 
         int row = top + lane / 4 + i / 2 % 2 * 8, column = left + lane % 4 * 2 + i / 4 * 8;
         global float *at = t->c + row * t->c_stride + column;
         if (row >= t->a.lines || column >= t->b.lines) continue;
-        if ((C_FORM & WHOLE_QUADS) != 0 & t->beta == 0) {
-            *(global float2 *)at = t->alpha * (float2)(totals[i], totals[i + 1]);
-        } else {
-            store_result(at, totals[i], t->alpha, t->beta);
-            if (column + 1 < t->b.lines) store_result(at + 1, totals[i + 1], t->alpha, t->beta);
-        }
+        store_pair(at, (float2)(totals[i], totals[i + 1]),
+                   (C_FORM & WHOLE_QUADS) != 0 & t->beta == 0, column + 1 < t->b.lines, t->alpha,
+                   t->beta);
     }
 }

@@ -62,8 +62,7 @@ INLINE void split_a(fragments a, loaded *next, uint *least) {
         *least = lower_least(lower_least(lower_least(lower_least(*least, v[0]), v[1]), v[2]), v[3]);
 #pragma unroll
         for (int part = 0; part < PARTS; part++)
-            a[part][h] =
-                (uint4)(take_part(&v[0]), take_part(&v[1]), take_part(&v[2]), take_part(&v[3]));
+            a[part][h] = take_parts(v);
     }
 }
 

@@ -50,13 +50,6 @@ INLINE void lane_totals(TOTAL *totals, global const uint4 *query, global const u
 }
 #endif
 
-uint from_lane(uint value, int distance) {
-#if NVIDIA
-    __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
-#endif
-    return value;
-}
-
 /* Leaves the team's totals with its first lane. */
 INLINE void add_lanes(TOTAL *totals, local TOTAL *shared) {
 #if NVIDIA

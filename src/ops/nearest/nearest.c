@@ -101,7 +101,7 @@ static cleat_status find(source base, const cleat_array *queries, cleat_array *i
                          const char *where) {
     cleat_nearest_desc desc;
     text why = {0};
-    bool readable = clt_copy_desc(&desc, sizeof desc, given, "cleat_nearest_desc", &why);
+    clt_copy_desc(&desc, sizeof desc, given, "cleat_nearest_desc", &why);
     cleat_arg (*use)(cleat_array *) = desc.merge ? cleat_inout : cleat_out;
     search s = {{"nearest",
                  where,
@@ -113,11 +113,7 @@ static cleat_status find(source base, const cleat_array *queries, cleat_array *i
                 .id_bits = id_bits_for(base.width, desc.metric == CLEAT_SSD),
                 .ids = use(ids),
                 .distances = use(distances)};
-    cleat_status status =
-        readable ? clt_begin_op(&s.op,
-                                &(cleat_op_desc){sizeof(cleat_op_desc), desc.variant, desc.chosen})
-                 : clt_refuse_op(&s.op, CLEAT_INVALID, "%s", clt_string(&why));
-    clt_text_free(&why);
+    cleat_status status = clt_begin_op_with(&s.op, desc.variant, desc.chosen, &why);
     if (status == CLEAT_OK) status = check(&s, base, &desc);
     return status == CLEAT_OK ? clt_search_rows(&s, base.rows, base.norms, queries, &desc) : status;
 }
@@ -167,6 +163,11 @@ cleat_base *cleat_prepare_at(const cleat_array *rows, const char *where) {
     base->norms = cleat_empty_at(op.device, CLEAT_U32, cleat_matrix(shape.rows, 1), where);
     clt_row_norms(&op, base->rows, base->norms);
     return base;
+}
+
+cleat_status cleat_base_status(const cleat_base *base) {
+    cleat_status status = cleat_array_status(base ? base->rows : NULL);
+    return status == CLEAT_OK && base && base->norms ? cleat_array_status(base->norms) : status;
 }
 
 void cleat_base_free(cleat_base *base) {

@@ -46,8 +46,8 @@ static method mma_method(const search *s, const piece *p) {
     m.block_step = max_size(
         min_size(WARP_ROWS / p->block_rows, warps / (256 * (size_t)s->op.info->compute_units)), 1);
     m.packed_words = round_up(p->query_count, m.query_step) * slabs * SLAB_CHUNKS * 4;
-    snprintf(m.options, sizeof m.options, "-DTILES=%zu -DHELD_SLABS=%zu -DGROUP=%zu", tiles,
-             tiles * slabs <= MOST_HELD ? slabs : 0, m.group);
+    snprintf(m.options, sizeof m.options, "-DNVIDIA -DTILES=%zu -DHELD_SLABS=%zu -DGROUP=%zu",
+             tiles, tiles * slabs <= MOST_HELD ? slabs : 0, m.group);
     return m;
 }
 
@@ -62,8 +62,9 @@ static method wgmma_method(const search *s, const piece *p) {
     size_t rows = min_size(GROUP_ROWS, work / (8 * (size_t)s->op.info->compute_units) + 1);
     m.block_step = divide_up(round_up(rows, STAGE_ROWS), p->block_rows);
     m.packed_words = round_up(p->query_count, m.query_step) * steps * STEP_CHUNKS * 4;
-    snprintf(m.options, sizeof m.options, "-DTILES=%zu -DSTEPS=%zu -DRUN_ROWS=%zu -DGROUP=%zu",
-             tiles, steps, min_size(p->block_rows, STAGE_ROWS), m.group);
+    snprintf(m.options, sizeof m.options,
+             "-DNVIDIA -DTILES=%zu -DSTEPS=%zu -DRUN_ROWS=%zu -DGROUP=%zu", tiles, steps,
+             min_size(p->block_rows, STAGE_ROWS), m.group);
     return m;
 }
 

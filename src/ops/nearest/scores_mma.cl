@@ -94,8 +94,8 @@ INLINE void take_step(int2 *least, global const uint4 *row, global const int2 *n
 #endif
 
 int least_of_four_lanes(int value) {
-    value = min(value, from_lane(value, 1));
-    return min(value, from_lane(value, 2));
+    value = least_with_lane(value, value, 1);
+    return least_with_lane(value, value, 2);
 }
 
 /* Of four lanes with the same queries, each stores those of one tile. */

@@ -70,8 +70,8 @@ INLINE int2 lower_by_run(int2 least, const int *sums, local const stage *s, int 
  */
 void store_minima(int2 least, global int *minima, uint first, uint query_count, uint blocks) {
     uint lane = get_local_id(0) % WARP, query = first + lane / 4 + lane % 2 * 8;
-    int own = min(lane % 2 ? least.y : least.x, from_lane(lane % 2 ? least.x : least.y, 1));
-    own = min(own, from_lane(own, 2));
+    int own = least_with_lane(lane % 2 ? least.y : least.x, lane % 2 ? least.x : least.y, 1);
+    own = least_with_lane(own, own, 2);
     if (lane % 4 < 2 && query < query_count) minima[(ulong)query * blocks] = own;
 }
 

@@ -7,7 +7,6 @@ int2 lower(int2 least, int4 sums, int2 norms) {
     return min(min(least, scores.even), scores.odd);
 }
 
-int from_lane(int value, int distance) {
-    __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
-    return value;
+int least_with_lane(int own, int sent, int distance) {
+    return min(own, as_int(from_lane(as_uint(sent), distance)));
 }

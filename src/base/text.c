@@ -2,7 +2,6 @@
 
 #include "base/encoding.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -104,8 +103,13 @@ const char *clt_plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
+/* Not tolower, by which I and i are different letters in a Turkish host program. */
+static int lower_case(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
 static bool same_letter(char a, char b) {
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
+    return lower_case(a) == lower_case(b);
 }
 
 static bool starts_with_nocase(const char *string, const char *prefix) {

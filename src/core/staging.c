@@ -15,17 +15,20 @@ enum { MOST_COPIERS = 8 };
 typedef struct pinned {
     struct pinned *next;
     cl_mem buffer;
-    char *memory;
+    void *memory;
     size_t bytes;
 } pinned;
 
+cl_int clt_unmap_now(cleat_device *device, cl_mem buffer, void **mapping) {
+    cl_event event = NULL;
+    cl_int code =
+        clEnqueueUnmapMemObject(device->queues[LANE_COMPUTE], buffer, *mapping, 0, NULL, &event);
+    if (!code) *mapping = NULL;
+    return clt_complete(code, event);
+}
+
 static void release_pinned(cleat_device *device, pinned *p) {
-    if (p->memory) {
-        cl_event event = NULL;
-        cl_int code = clEnqueueUnmapMemObject(device->queues[LANE_COMPUTE], p->buffer, p->memory, 0,
-                                              NULL, &event);
-        clt_complete(code, event);
-    }
+    if (p->memory) clt_unmap_now(device, p->buffer, &p->memory);
     if (p->buffer) clReleaseMemObject(p->buffer);
     free(p);
 }

@@ -19,4 +19,7 @@ cl_int clt_transfer_now(cleat_device *device, const transfer *t, const queue_slo
 
 void clt_free_pinned(cleat_device *device);
 
+/* Unmaps and waits. `*mapping` becomes NULL once the driver has taken the command. */
+cl_int clt_unmap_now(cleat_device *device, cl_mem buffer, void **mapping);
+
 #endif

@@ -115,11 +115,7 @@ failure *clt_adopt_storage(cleat_device *device, cl_mem buffer, size_t bytes, st
 }
 
 static cl_int unmap(storage *s) {
-    cl_event event = NULL;
-    cl_int code = clEnqueueUnmapMemObject(s->device->queues[LANE_COMPUTE], s->buffer, s->mapping, 0,
-                                          NULL, &event);
-    if (!code) s->mapping = NULL;
-    return clt_complete(code, event);
+    return clt_unmap_now(s->device, s->buffer, &s->mapping);
 }
 
 void clt_release_storage(storage *s) {

@@ -1,10 +1,5 @@
 #include "cli/nearest/neighbours.h"
 
-static uint64_t element_of(const table *t, size_t index) {
-    return t->layout.type == CLEAT_U32 ? ((const uint32_t *)t->values)[index]
-                                       : ((const uint64_t *)t->values)[index];
-}
-
 static void set_element(table *t, size_t index, uint64_t value) {
     if (t->layout.type == CLEAT_U32)
         ((uint32_t *)t->values)[index] = (uint32_t)value;
@@ -13,9 +8,9 @@ static void set_element(table *t, size_t index, uint64_t value) {
 }
 
 neighbour neighbour_at(const table *ids, const table *distances, size_t index) {
-    uint64_t id = element_of(ids, index);
+    uint64_t id = value_at(ids, index).u;
     if (id == clt_largest_count(ids->layout.type)) return (neighbour){UINT64_MAX, UINT64_MAX};
-    return (neighbour){distances ? element_of(distances, index) : 0, id};
+    return (neighbour){distances ? value_at(distances, index).u : 0, id};
 }
 
 void set_neighbour(table *ids, table *distances, size_t index, neighbour value) {

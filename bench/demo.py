@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Run five workloads at full size on the default device, and print a table of their times.
+Then run a faulty program under the checker.
 
 usage: bench/demo.py BUILD_FOLDER
 """

@@ -4,7 +4,8 @@
 usage: bench/dropped_barriers.py [BUILD_FOLDER [PATTERN]]
 
 A barrier counts as needed if its program fails without it, unchecked. Run it on a CPU device, where
-work-items take turns and so such a failure is all but certain. The exit status is 1 for a miss.
+work-items take turns and so such a failure is all but certain. The exit status is 1 for a miss,
+and if no barrier was needed, since nothing is shown then.
 """
 
 from __future__ import annotations
@@ -57,7 +58,7 @@ def main(args: list[str]) -> int:
 
     print("| program | barriers | needed | of those, reported | others reported |")
     print("| --- | --- | --- | --- | --- |")
-    missed = False
+    reported = missed = 0
     for program in subjects():
         if not fnmatch.fnmatch(program.name, args[1] if args[1:] else "*"):
             continue
@@ -66,8 +67,8 @@ def main(args: list[str]) -> int:
         caught, misses = results.count((True, True)), results.count((True, False))
         others = results.count((False, True))
         print(f"| {program.name} | {len(results)} | {caught + misses} | {caught} | {others} |")
-        missed |= misses > 0
-    return int(missed)
+        reported, missed = reported + caught, missed + misses
+    return int(missed > 0 or not reported)
 
 
 if __name__ == "__main__":

@@ -29,8 +29,7 @@ static double time_launch(const bench *b, const char *name, cleat_range global, 
         seconds[i] = (clt_now() - start) / (double)runs;
         if (i == 1) runs += (size_t)(0.02 / seconds[i]);
     }
-    qsort(seconds + 2, SAMPLES - 2, sizeof *seconds, by_time);
-    return seconds[2 + (SAMPLES - 2) / 2];
+    return median_of(seconds + 2, SAMPLES - 2);
 }
 
 static cleat_array *floats(const bench *b, size_t first, size_t count) {

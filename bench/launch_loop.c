@@ -45,8 +45,7 @@ int main(void) {
     print_memory("kib_at_the_end");
     code |= clEnqueueReadBuffer(queue, counter, CL_TRUE, 0, sizeof total, &total, 0, NULL, NULL);
     require(!code && total == LAUNCHES, "the launches");
-    qsort(batches, LAUNCHES / BATCH, sizeof *batches, by_time);
-    printf("launch %.6g\n", batches[LAUNCHES / BATCH / 2]);
+    printf("launch %.6g\n", median_of(batches, LAUNCHES / BATCH));
     clReleaseMemObject(counter);
     clReleaseKernel(kernel);
     clReleaseProgram(program);

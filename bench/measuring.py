@@ -15,24 +15,33 @@ from typing import Any
 
 @dataclass
 class Row:
+    """A figure that must reach its target."""
+
     work: str
     ours: str
     peer: str
     figure: float
     target: float
     unit: str = "x"
-    lower_is_better: bool = False
+    bound = "at least"
 
-    @property
     def holds(self) -> bool:
-        return self.figure <= self.target if self.lower_is_better else self.figure >= self.target
+        return self.figure >= self.target
 
     def __str__(self) -> str:
-        bound = "at most" if self.lower_is_better else "at least"
         return (
             f"| {self.work} | {self.ours} | {self.peer} | {self.figure:.2f}{self.unit} "
-            f"| {bound} {self.target:g}{self.unit}{'' if self.holds else ': missed'} |"
+            f"| {self.bound} {self.target:g}{self.unit}{'' if self.holds() else ': missed'} |"
         )
+
+
+class Cost(Row):
+    """A figure that must stay within its target."""
+
+    bound = "at most"
+
+    def holds(self) -> bool:
+        return self.figure <= self.target
 
 
 class Build:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from measuring import Build, Row, median_seconds
+from measuring import Build, Cost, Row, median_seconds
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 K = 10
@@ -38,12 +38,10 @@ def torch_seconds(torch: Any, queries: int, rows: int, width: int, k: int = K) -
 
 def data_rows(build: Build) -> Iterator[Row]:
     """Ordered data beside random data."""
-    random = build.timings("search_data")
+    times = build.timings("search_data")
     for name in ("rising", "falling", "constant"):
-        ours, peer = random[name] * 1e3, random["random"] * 1e3
-        yield Row(
-            f"{name} rows", f"{ours:.2f} ms", f"{peer:.2f} random", ours / peer, 1.5, "x", True
-        )
+        ours, peer = times[name] * 1e3, times["random"] * 1e3
+        yield Cost(f"{name} rows", f"{ours:.2f} ms", f"{peer:.2f} random", ours / peer, 1.5)
 
 
 def search_rows(build: Build) -> Iterator[Row]:
@@ -52,7 +50,7 @@ def search_rows(build: Build) -> Iterator[Row]:
     peer = torch_seconds(torch, 10_000, 1_000_000, 128) * 1e3
     yield Row("SSD, 10,000 x 1M x 128", f"{ours:.2f} ms", f"{peer:.0f} PyTorch", peer / ours, 15)
     tenfold = build.bench("nearest", "10000x10000000x128")["seconds"] * 1e3
-    yield Row("ten times the base", f"{tenfold:.1f} ms", "", tenfold / ours, 11, "x", True)
+    yield Cost("ten times the base", f"{tenfold:.1f} ms", "", tenfold / ours, 11)
 
     ceilings = build.timings("ceilings")
     ours = build.bench("nearest", "1000x150000x128", "--metric=sad")["gpairs_per_second"] / 1e3

@@ -73,7 +73,8 @@ class Outcome:
 
 
 def piglit() -> Iterator[Program]:
-    root = Path(os.environ.get("PIGLIT_BUILD_DIR") or next(Path("/usr/lib").glob("*/piglit")))
+    installed = next(Path("/usr/lib").glob("*/piglit"), "piglit")
+    root = Path(os.environ.get("PIGLIT_BUILD_DIR") or installed)
     for folder in ("tests/cl/program", "generated_tests/cl"):
         for path in sorted((root / folder).rglob("*")):
             if path.suffix in (".cl", ".program_test"):

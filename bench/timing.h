@@ -2,6 +2,7 @@
 #ifndef CLEAT_BENCH_TIMING_H
 #define CLEAT_BENCH_TIMING_H
 
+#include "base/median.h"
 #include "base/os.h"
 
 #include <stdio.h>
@@ -15,10 +16,6 @@ static inline void require(bool condition, const char *what) {
     exit(1);
 }
 
-static inline int by_time(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Prints the median time of `work`, which does `count` of the thing, after one run to warm up. */
 static inline void measure(const char *name, void (*work)(void *), void *context, double count) {
     double samples[SAMPLES];
@@ -28,8 +25,7 @@ static inline void measure(const char *name, void (*work)(void *), void *context
         work(context);
         samples[i] = (clt_now() - start) / count;
     }
-    qsort(samples, SAMPLES, sizeof *samples, by_time);
-    printf("%s %.6g\n", name, samples[SAMPLES / 2]);
+    printf("%s %.6g\n", name, median_of(samples, SAMPLES));
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/file.h"
 
 #include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
 #define ANSWER(value) "kernel void answer(global int *out) {\n    *out = " value ";\n}"
@@ -102,10 +103,11 @@ static void warnings_are_shown_also_from_the_cache(void **state) {
     reopen_with((cleat_device_desc){.cache_folder = "cache"});
     /* Drivers' own caches lose the log, so the text must be new to them. */
     char source[256];
-    snprintf(source, sizeof source, "#warning \"mind this\"\n" ANSWER("%ld"), (long)getpid());
-    for (int time = 1; time <= 2; time++) {
+    snprintf(source, sizeof source, "#warning \"mind this\"\n" ANSWER("%lld + %ld"),
+             (long long)time(NULL) % 1000000000, (long)getpid());
+    for (int build = 1; build <= 2; build++) {
         assert_ok(cleat_kernel_status(cleat_compile(device, source, NULL)));
-        assert_int_equal(heard.notes, time);
+        assert_int_equal(heard.notes, build);
         assert_non_null(strstr(heard.text, "mind this"));
     }
 }

@@ -24,13 +24,12 @@ static void check(example e) {
                       : e.squared ? cleat_ssd_type(e.width)
                                   : cleat_sad_type(e.width);
     cleat_op_desc desc = {.size = sizeof desc};
-    for (size_t v = 0; (desc.variant = cleat_variant_name(device, "ssd", v)); v++) {
+    EACH_VARIANT("ssd", desc.variant) {
         cleat_array *out = cleat_empty(device, type, cleat_vector(e.rows));
         assert_ok((e.squared ? cleat_ssd_at : cleat_sad_at)(x, y, out, &desc, CLEAT_HERE));
         const void *totals = downloaded(out);
         for (size_t row = 0; row < e.rows; row++) {
-            uint64_t expected = 0, got = type == CLEAT_U64 ? ((const uint64_t *)totals)[row]
-                                                           : ((const uint32_t *)totals)[row];
+            uint64_t expected = 0, got = element_of(type, totals, row).u;
             for (size_t i = 0; i < e.width; i++) {
                 int difference = xs[(e.form == ONE_A ? 0 : row * e.width) + i] -
                                  ys[(e.form == ONE_B ? 0 : row * e.width) + i];

@@ -1,18 +1,12 @@
 /* add, iota, fill and copy, in every type. */
 #include "support.h"
 
-#include "base/number.h"
-
 #include <math.h>
 
 static const size_t counts[] = {0, 1, 15, 16, 127, 4099};
 
 static bool computes_in(cleat_type type) {
     return type != CLEAT_F64 || cleat_info(device)->has_float64;
-}
-
-static number element(cleat_type type, const void *values, size_t i) {
-    return clt_load(type, (const char *)values + i * cleat_type_size(type));
 }
 
 static void check_add(cleat_type type, size_t count) {
@@ -23,12 +17,12 @@ static void check_add(cleat_type type, size_t count) {
     assert_ok(cleat_add(x, y, y));
     const void *sums = downloaded(y);
     for (size_t i = 0; i < count; i++) {
-        number a = element(type, xs, i), b = element(type, ys, i);
+        number a = element_of(type, xs, i), b = element_of(type, ys, i);
         uint64_t expected = a.u + b.u;
         if (clt_is_float(type))
             clt_store_nearest(type, &expected, (number){NUMBER_FLOAT, .f = a.f + b.f});
         if (clt_is_float(type) && isnan(a.f + b.f))
-            assert_true(isnan(element(type, sums, i).f));
+            assert_true(isnan(element_of(type, sums, i).f));
         else
             assert_memory_equal((const char *)sums + i * size, &expected, size);
     }
@@ -41,7 +35,7 @@ static void check_iota_and_copy(cleat_type type, size_t count) {
     assert_ok(cleat_copy(x, y));
     const void *values = downloaded(y);
     for (size_t i = 0; i < count; i++)
-        assert_true(clt_as_double(element(type, values, i)) == (double)i);
+        assert_true(clt_as_double(element_of(type, values, i)) == (double)i);
 }
 
 static void check_fill(cleat_type type, size_t count) {
@@ -51,7 +45,8 @@ static void check_fill(cleat_type type, size_t count) {
     assert_ok(cleat_fill(cleat_view(all, 1, cleat_vector(count)), value));
     const void *values = downloaded(all);
     for (size_t i = 0; i < count + 2; i++)
-        assert_true(clt_as_double(element(type, values, i)) == (i == 0 || i > count ? 3 : value));
+        assert_true(clt_as_double(element_of(type, values, i)) ==
+                    (i == 0 || i > count ? 3 : value));
 }
 
 static void every_type_and_length(void **state) {

@@ -36,7 +36,7 @@ static void distances(void **state) {
         cleat_array *a = cleat_view(bytes, 0, cleat_matrix(rows, width)),
                     *out = cleat_empty(device, CLEAT_U32, cleat_vector(rows));
         cleat_op_desc desc = {.size = sizeof desc};
-        for (size_t v = 0; (desc.variant = cleat_variant_name(device, "ssd", v)); v++) {
+        EACH_VARIANT("ssd", desc.variant) {
             assert_ok(cleat_fill(out, 0));
             assert_ok(cleat_ssd_at(a, cleat_rows(a, 0, 1), out, &desc, CLEAT_HERE));
             assert_int_equal(*(uint32_t *)downloaded(tail_of(out, 1)), 9 * width);
@@ -55,7 +55,7 @@ static void matmul(void **state) {
     assert_ok(cleat_iota(column));
     assert_ok(cleat_fill(row, 2));
     cleat_gemm_desc desc = {.size = sizeof desc};
-    for (size_t v = 0; (desc.variant = cleat_variant_name(device, "matmul", v)); v++) {
+    EACH_VARIANT("matmul", desc.variant) {
         assert_ok(cleat_fill(c, 0));
         assert_ok(cleat_gemm(1, column, row, 0, c, &desc));
         assert_true(*(float *)downloaded(tail_of(c, 1)) == 2 * (float)(side - 1));

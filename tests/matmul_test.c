@@ -4,9 +4,6 @@
 #include <float.h>
 #include <math.h>
 
-#define EACH_VARIANT(desc)                                                                         \
-    for (size_t v = 0; ((desc).variant = cleat_variant_name(device, "matmul", v)); v++)
-
 typedef struct {
     size_t m, k, n;
     bool transpose_a, transpose_b;
@@ -26,7 +23,7 @@ static matrix random_matrix(size_t rows, size_t columns, size_t margin) {
         {{rows, columns}, margin, columns + margin}, {rows + (margin > 0), columns + margin}, NULL};
     x.values = allocate(x.whole.rows * x.whole.columns * sizeof(float));
     for (size_t i = 0; i < x.whole.rows * x.whole.columns; i++)
-        x.values[i] = (float)(next_random() >> 40) * 0x1p-23F - 1;
+        x.values[i] = (float)(random_bits() >> 40) * 0x1p-23F - 1;
     return x;
 }
 
@@ -82,7 +79,7 @@ static void check_with(example e, void (*prepare)(matrix *a, matrix *b, matrix *
         cleat_array *out = upload(&c);
         assert_ok(cleat_gemm(e.alpha, upload(&a), upload(&b), e.beta, out, &desc));
         compare(&e, &a, &b, &c, downloaded(out), chosen);
-    } while (!e.variant && (desc.variant = cleat_variant_name(device, "matmul", v++)));
+    } while (!e.variant && (desc.variant = variant_at("matmul", v++)));
 }
 
 static void check(example e) {
@@ -107,10 +104,6 @@ static void transposes_strides_and_scales(void **state) {
     check((example){6, 0, 7, .alpha = 1, .beta = 3});
 }
 
-static bool is_cpu(void) {
-    return cleat_info(device)->kind == CLEAT_CPU;
-}
-
 static void vectors_and_long_inner_dimensions(void **state) {
     (void)state;
     for (int form = 0; form < 4; form++) {
@@ -128,8 +121,8 @@ static void random_shapes(void **state) {
     for (int i = 0; i < (is_cpu() ? 3 : 16); i++) {
         size_t sizes[3], step = i % 2 ? 4 : 1;
         for (size_t d = 0; d < 3; d++)
-            sizes[d] = step * (1 + (next_random() >> 20) % ((d == 1 ? 1500 : 300) / step));
-        uint64_t bits = next_random() >> 20;
+            sizes[d] = step * (1 + random_bits() % ((d == 1 ? 1500 : 300) / step));
+        uint64_t bits = random_bits();
         check((example){sizes[0], sizes[1], sizes[2], bits & 1, bits & 2, bits & 4 ? step : 0,
                         .alpha = 2, bits & 8 ? 0 : -1});
     }
@@ -138,7 +131,7 @@ static void random_shapes(void **state) {
 static void each_listed_tiling(void **state) {
     (void)state;
     example e = {141, 77, 270, .alpha = 1};
-    for (size_t v = 0; (e.variant = cleat_variant_name(device, "matmul", v)); v++) {
+    EACH_VARIANT("matmul", e.variant) {
         size_t count = 0;
         for (; (e.tiling = cleat_tiling_name(device, e.variant, count)); count++)
             if (!is_cpu() || count % 4 == 0) check(e);
@@ -210,7 +203,7 @@ static void the_identity_changes_no_bit(void **state) {
         scale_line(&a, i, false, 1.0F / 3);
     }
     cleat_gemm_desc desc = {.size = sizeof desc};
-    EACH_VARIANT(desc) {
+    EACH_VARIANT("matmul", desc.variant) {
         cleat_array *x = upload(&a), *one = upload(&identity), *left = cleat_empty_like(x),
                     *both = cleat_empty_like(x);
         assert_ok(cleat_gemm(1, one, x, 0, left, &desc));

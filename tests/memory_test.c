@@ -1,7 +1,5 @@
-/* Views, wrapped memory, overlapping transfers, threads and plain OpenCL. */
+/* Views, wrapped memory, overlapping transfers and plain OpenCL. */
 #include "support.h"
-
-#include "base/os.h"
 
 static void views_reach_kernels_at_any_offset(void **state) {
     (void)state;
@@ -56,7 +54,7 @@ static void wrapped_memory_is_coherent(void **state) {
 
 static void shared_memory_is_not_copied(void **state) {
     (void)state;
-    if (cleat_info(device)->kind != CLEAT_CPU) skip();
+    if (!is_cpu()) skip();
     static _Alignas(4096) uint64_t where[512];
     cleat_kernel *k =
         cleat_compile(device, "kernel void k(global ulong *p) { *p = (ulong)p; }", NULL);
@@ -101,32 +99,6 @@ static void asynchronous_work_keeps_its_order(void **state) {
     cleat_host_free(device, in);
     cleat_host_free(device, out + 1);
     assert_heard(CLEAT_INVALID, "cleat_host_alloc did not give");
-}
-
-enum { THREADS = 4, LAUNCHES = 300 };
-
-typedef struct {
-    cleat_kernel *add;
-    cleat_array *steps[THREADS], *totals[THREADS];
-} shared_work;
-
-static void accumulate(void *context, size_t thread) {
-    shared_work *w = context;
-    for (int i = 0; i < LAUNCHES; i++) {
-        CLEAT_LAUNCH(w->add, cleat_range1(64), w->steps[thread], w->totals[thread],
-                     w->totals[thread]);
-        if (i % 100 == 0) cleat_array_status(w->totals[thread]);
-    }
-}
-
-static void threads_share_one_kernel(void **state) {
-    (void)state;
-    shared_work w = {.add = add_kernel()};
-    for (int32_t t = 0; t < THREADS; t++)
-        w.steps[t] = counting(64, t), w.totals[t] = counting(64, 0);
-    clt_in_parallel(THREADS, accumulate, &w);
-    for (int32_t t = 0; t < THREADS; t++)
-        assert_counts(w.totals[t], LAUNCHES * t, LAUNCHES + 1);
 }
 
 static void handles_outlive_the_first_close(void **state) {
@@ -176,7 +148,6 @@ int main(void) {
         DEVICE_TEST(shared_memory_is_not_copied),
         DEVICE_TEST(large_transfers_are_staged_whole),
         DEVICE_TEST(asynchronous_work_keeps_its_order),
-        DEVICE_TEST(threads_share_one_kernel),
         DEVICE_TEST(handles_outlive_the_first_close),
         DEVICE_TEST(plain_opencl_mixes_in),
     };

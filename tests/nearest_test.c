@@ -14,7 +14,7 @@ typedef struct {
 } neighbour;
 
 static uint8_t value_of(data kind, size_t row, size_t rows) {
-    uint64_t bits = next_random() >> 20;
+    uint64_t bits = random_bits();
     switch (kind) {
     case FEW_VALUES: return (uint8_t)(127 + bits % 2);
     case EXTREMES: return (row % 3 ? row % 3 : bits) % 2 ? 255 : 0;
@@ -56,23 +56,18 @@ static neighbour *plain_search(const example *e, const uint8_t *base, const uint
     return best;
 }
 
-static uint64_t element(const cleat_array *array, const void *values, size_t i) {
-    return cleat_array_type(array) == CLEAT_U32 ? ((const uint32_t *)values)[i]
-                                                : ((const uint64_t *)values)[i];
-}
-
 static void compare(const example *e, const neighbour *best, const cleat_array *ids,
                     const cleat_array *distances) {
     const void *got_ids = downloaded(ids), *got = distances ? downloaded(distances) : NULL;
     for (size_t i = 0; i < e->queries * e->k; i++)
-        if (element(ids, got_ids, i) != best[i].id ||
-            (got && element(distances, got, i) != best[i].distance))
+        if (element_of(cleat_array_type(ids), got_ids, i).u != best[i].id ||
+            (got && element_of(cleat_array_type(distances), got, i).u != best[i].distance))
             fail_msg(
                 "%s, metric %d, data %d, %zux%zux%zu, k %zu: neighbour %zu of query %zu is row "
                 "%zu, not %zu at %zu",
                 e->desc.variant, e->desc.metric, e->kind, e->queries, e->rows, e->width, e->k,
-                i % e->k, i / e->k, (size_t)element(ids, got_ids, i), (size_t)best[i].id,
-                (size_t)best[i].distance);
+                i % e->k, i / e->k, (size_t)element_of(cleat_array_type(ids), got_ids, i).u,
+                (size_t)best[i].id, (size_t)best[i].distance);
 }
 
 static cleat_array *upload(const uint8_t *values, size_t rows, size_t width) {
@@ -98,7 +93,7 @@ static void check_by(way *search, example e) {
     for (e.desc.metric = CLEAT_SSD; e.desc.metric <= CLEAT_SAD; e.desc.metric++) {
         neighbour *best = plain_search(&e, base, queries);
         cleat_type type = e.desc.metric == CLEAT_SSD ? cleat_ssd_type(e.width) : CLEAT_U32;
-        for (size_t v = 0; (e.desc.variant = cleat_variant_name(device, "nearest", v)); v++) {
+        EACH_VARIANT("nearest", e.desc.variant) {
             cleat_array *ids = output(&e, e.desc.first_id ? CLEAT_U64 : CLEAT_U32);
             cleat_array *distances = output(&e, type);
             search(&e, upload(base, e.rows, e.width), upload(queries, e.queries, e.width), ids,
@@ -113,16 +108,15 @@ static void check(example e) {
 }
 
 static size_t below(size_t limit) {
-    return (size_t)(next_random() >> 20) % limit;
+    return (size_t)random_bits() % limit;
 }
 
 /* A CPU takes a second or so to build each form of a kernel, so it gets fewer of them. */
 static void random_shapes(void **state) {
     (void)state;
-    bool is_cpu = cleat_info(device)->kind == CLEAT_CPU;
-    for (size_t i = 0; i < (is_cpu ? 14 : 140); i++) {
-        size_t k = 1 + below(is_cpu || i % 3 ? 8 : 70), queries = 1 + below(i % 4 ? 150 : 5);
-        size_t width = is_cpu ? 65 + below(190) : 1 + below(i % 2 ? 140 : 600);
+    for (size_t i = 0; i < (is_cpu() ? 14 : 140); i++) {
+        size_t k = 1 + below(is_cpu() || i % 3 ? 8 : 70), queries = 1 + below(i % 4 ? 150 : 5);
+        size_t width = is_cpu() ? 65 + below(190) : 1 + below(i % 2 ? 140 : 600);
         check((example){queries, k + below(3000), width, k, .kind = (data)(i % KINDS)});
     }
 }
@@ -193,6 +187,7 @@ static void prepared(const example *e, cleat_array *base, cleat_array *queries, 
                      cleat_array **distances) {
     cleat_base *ready = cleat_prepare(base);
     cleat_fill(base, 0);
+    assert_ok(cleat_base_status(ready));
     assert_ok(cleat_search(ready, queries, ids, NULL, &e->desc));
     assert_ok(cleat_search(ready, queries, ids, *distances, &e->desc));
     if (e->desc.metric == CLEAT_SSD) cleat_base_free(ready); /* the close frees the others */
@@ -225,6 +220,8 @@ static void mismatches_give_both_numbers(void **state) {
                    "from 1 to 1024");
     cleat_base *spoilt = cleat_prepare(counting(3, 0));
     assert_heard(CLEAT_INVALID, "1x3 int32");
+    assert_int_equal(cleat_base_status(spoilt), CLEAT_INVALID);
+    assert_int_not_equal(cleat_base_status(NULL), CLEAT_OK);
     assert_int_equal(cleat_search(spoilt, queries, ids, NULL, NULL), CLEAT_INVALID);
 }
 

@@ -1,8 +1,6 @@
 /* Exact conversion between element types. */
 #include "support.h"
 
-#include "base/number.h"
-
 #include <math.h>
 
 static bool fits(cleat_type type, number value) {

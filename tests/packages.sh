@@ -80,6 +80,7 @@ try_help() { # prefix
     # shellcheck source=packaging/completion.bash
     source "$1/share/bash-completion/completions/cleat"
     expect "matmul" completions "$cleat" mat
+    expect "--global" completions "$cleat" run --g
     expect "--output" completions "$cleat" iota --ou
     expect "--sarif --shadow-memory --suppressions" completions "$cleat" check --s
     expect "" completions "$cleat" check -- ./program --s

@@ -1,8 +1,8 @@
 #include "support.h"
 
 #include "base/file.h"
+#include "base/random.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -42,17 +42,12 @@ void reopen_with(cleat_device_desc desc) {
 int set_up(void **state) {
     (void)state;
     heard = (messages){0};
-    random_state = 88172645463325252U;
+    random_state = 1;
     snprintf(folder, sizeof folder, "/tmp/cleat-test-XXXXXX");
     if (!mkdtemp(folder) || chdir(folder) != 0) return -1;
     device = open_with((cleat_device_desc){0});
     if (heard.errors) print_error("%s\n", heard.text);
     return heard.errors;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
 }
 
 int tear_down(void **state) {
@@ -64,8 +59,9 @@ int tear_down(void **state) {
         free(b);
     }
     if (heard.errors) print_error("an error was not checked: %s\n", heard.text);
-    return chdir("/") != 0 || nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0 ||
-           heard.errors;
+    int left = chdir("/");
+    clt_remove_folder(folder);
+    return left != 0 || clt_is_folder(folder) || heard.errors;
 }
 
 void check_heard(cleat_status status, const char *const *parts, const char *file, int line) {
@@ -94,10 +90,8 @@ void write_text(const char *path, const char *contents) {
     write_file(path, contents, strlen(contents));
 }
 
-uint64_t next_random(void) {
-    random_state ^= random_state << 13;
-    random_state ^= random_state >> 7;
-    return random_state ^= random_state << 17;
+uint64_t random_bits(void) {
+    return next_random(&random_state);
 }
 
 void *allocate(size_t bytes) {
@@ -111,7 +105,7 @@ void *allocate(size_t bytes) {
 void *random_bytes(size_t count) {
     uint8_t *bytes = allocate(count);
     for (size_t i = 0; i < count; i++)
-        bytes[i] = (uint8_t)(next_random() >> 32);
+        bytes[i] = (uint8_t)random_bits();
     return bytes;
 }
 
@@ -119,6 +113,20 @@ void *downloaded(const cleat_array *array) {
     void *data = allocate(cleat_array_count(array) * cleat_type_size(cleat_array_type(array)));
     assert_ok(cleat_download(array, cleat_array_type(array), data, cleat_array_count(array)));
     return data;
+}
+
+number element_of(cleat_type type, const void *values, size_t index) {
+    return clt_load(type, (const char *)values + index * cleat_type_size(type));
+}
+
+bool is_cpu(void) {
+    return cleat_info(device)->kind == CLEAT_CPU;
+}
+
+const char *variant_at(const char *operation, size_t index) {
+    const char *name = cleat_variant_name(device, operation, index);
+    assert_true(name || index);
+    return name;
 }
 
 cleat_array *counting(size_t count, int32_t first) {

@@ -9,6 +9,7 @@
 
 #include <cmocka.h>
 
+#include "base/number.h"
 #include "base/sizes.h"
 #include "base/text.h"
 
@@ -50,12 +51,20 @@ void check_heard(cleat_status status, const char *const *parts, const char *file
 void write_file(const char *path, const void *bytes, size_t count);
 void write_text(const char *path, const char *contents);
 
-uint64_t next_random(void);
+uint64_t random_bits(void); /* the same in each run of a test */
 
 /* Memory that lasts until the test ends. */
 void *allocate(size_t bytes);
 void *random_bytes(size_t count);
 void *downloaded(const cleat_array *array);
+number element_of(cleat_type type, const void *values, size_t index);
+
+bool is_cpu(void);
+
+/* As cleat_variant_name, but fails the test if there is not even one. */
+const char *variant_at(const char *operation, size_t index);
+#define EACH_VARIANT(operation, name)                                                              \
+    for (size_t v_ = 0; ((name) = variant_at(operation, v_)); v_++)
 
 /* A vector of int32: first, first + 1, ... */
 cleat_array *counting(size_t count, int32_t first);

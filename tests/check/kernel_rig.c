@@ -3,9 +3,9 @@
  *
  * usage: kernel_rig FILE OPTIONS [PREFIX]     only the kernels whose names start with PREFIX
  *
- *     // RUN name GLOBAL LOCAL ARGUMENT...     sizes are like 16x8; GLOBAL+OFFSET; LOCAL may be
- * `any`
+ *     // RUN name GLOBAL LOCAL ARGUMENT...
  *
+ * Sizes are like 16x8. GLOBAL may end in +OFFSET, and LOCAL may be `any`.
  * An argument is an int, or KIND:N:M, where N counts four-byte words:
  *
  *     ramp:N  ints from 0       real:N   floats           noise:N  random bits     zero:N

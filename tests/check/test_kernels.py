@@ -38,6 +38,7 @@ class Kernels(CheckTest):
         done = self.check(RIG, path, "-DBUG=1", cwd=path.parent)
         self.assertEqual(done.returncode, 1, done.stderr)
         wanted = list(expectations(path))
+        self.assertEqual(len(wanted), path.read_text().count("FINDS"))
         for kernel, line, rule, words in wanted:
             with self.subTest(kernel=kernel, line=line):
                 own = [f for f in done.findings if f["kernel"]["name"] == kernel]

@@ -113,6 +113,7 @@ class Hosts(CheckTest):
         for name in (
             "vector_add",
             "byte_distances",
+            "neighbours",
             "index_fill",
             "tiled_product",
             "host_copy",

@@ -1,6 +1,10 @@
-"""What the command line's tests share. $CLEAT is the program; NumPy gives the right answers."""
+"""What the command line's tests share. $CLEAT is the program and $BUILD the build folder.
+NumPy gives the right answers."""
 
+import io
 import os
+import re
+import resource
 import subprocess
 import tempfile
 import unittest
@@ -8,7 +12,29 @@ from pathlib import Path
 
 import numpy as np
 
-CLEAT = os.environ["CLEAT"]
+CLEAT, BUILD = os.environ["CLEAT"], Path(os.environ["BUILD"])
+ROOT = Path(__file__).resolve().parents[2]
+SANITIZED = bool(os.environ.get("SANITIZED"))
+FASHION = Path(os.environ.get("FASHION", "/usr/share/datasets/fashion-mnist"))
+needs_fashion = unittest.skipUnless(FASHION.exists(), "dataset-fashion-mnist is not installed")
+needs_pocl = unittest.skipUnless(Path("/etc/OpenCL/vendors/pocl.icd").exists(), "there is no PoCL")
+
+
+def command_names():
+    names = re.findall(r"(?m)^  ([a-z]+) ", subprocess.check_output([CLEAT, "--help"], text=True))
+    assert names
+    return names
+
+
+def npy(array, version=None):
+    stream = io.BytesIO()
+    np.lib.format.write_array(stream, array, version)
+    return stream.getvalue()
+
+
+def limit_files():
+    """For `preexec_fn`: a write past 4 MiB fails, as on a full disk."""
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4 << 20, 4 << 20))
 
 
 class CliTest(unittest.TestCase):

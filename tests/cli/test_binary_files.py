@@ -1,19 +1,11 @@
 import gzip
-import io
-import resource
 import struct
 import subprocess
 import unittest
 import zlib
 
 import numpy as np
-from common import CLEAT, CliTest
-
-
-def npy(array, version=None):
-    stream = io.BytesIO()
-    np.lib.format.write_array(stream, array, version)
-    return stream.getvalue()
+from common import CLEAT, CliTest, limit_files, npy
 
 
 def vecs(array):
@@ -141,9 +133,6 @@ class BinaryFiles(CliTest):
         self.save("wide.npy", np.arange(100000).reshape(-1, 10))
         self.write("out.u8bin", "old"), self.write("out.csv", "old")
         self.refused(["copy", "wide.npy", "-o", "out.u8bin"], "row 26, column 7", "256", "uint8")
-
-        def limit_files():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (4 << 20, 4 << 20))
 
         self.refused(
             ["iota", "2000x1000", "-o", "out.csv"], "out.csv", "too large", preexec_fn=limit_files

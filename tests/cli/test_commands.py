@@ -1,13 +1,9 @@
 import gzip
 import json
 import unittest
-from pathlib import Path
 
 import numpy as np
-from common import CliTest
-
-FASHION = Path("/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz")
-COMMANDS = ["devices", "sad", "ssd", "add", "iota", "copy", "matmul", "bench"]
+from common import FASHION, CliTest, command_names, needs_fashion, needs_pocl
 
 
 class Computing(CliTest):
@@ -27,13 +23,14 @@ class Computing(CliTest):
         self.save("b.npy", np.full(70000, 255, np.uint8))
         self.assertEqual(self.cleat("ssd", "a.npy", "b.npy").stdout, "4551750000\n")
 
-    @unittest.skipUnless(FASHION.exists(), "dataset-fashion-mnist is not installed")
+    @needs_fashion
     def test_fashion_mnist(self):
-        images = np.frombuffer(gzip.decompress(FASHION.read_bytes()), np.uint8, offset=16)
+        path = FASHION / "train-images-idx3-ubyte.gz"
+        images = np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=16)
         images = images.reshape(60000, 784)
         difference = np.subtract(images, images[7], dtype=np.int32)
         for op, terms in (("sad", np.abs(difference)), ("ssd", difference**2)):
-            got = self.result(op, str(FASHION), f"{FASHION}[7]")
+            got = self.result(op, path, f"{path}[7]")
             self.assert_same(got, terms.sum(1).astype(np.uint32))
 
     def test_add_takes_numpy_s_type(self):
@@ -76,10 +73,8 @@ class Computing(CliTest):
         self.refused(["matmul", self.save("huge.npy", [[1e300]]), "huge.npy"], "1e+300", "float32")
 
     def test_shapes_that_do_not_match(self):
-        (
-            self.save("a.npy", np.zeros((4, 5), np.uint8)),
-            self.save("b.npy", np.zeros((3, 6), np.uint8)),
-        )
+        self.save("a.npy", np.zeros((4, 5), np.uint8))
+        self.save("b.npy", np.zeros((3, 6), np.uint8))
         self.refused(["sad", "a.npy", "b.npy"], "a.npy have 5", "b.npy have 6")
         self.refused(["ssd", "a.npy", "a.npy[0:2]"], "4 rows", "has 2")
         self.refused(["add", "a.npy", "b.npy"], "a.npy is 4x5", "b.npy is 3x6")
@@ -110,7 +105,7 @@ class Usage(CliTest):
     def test_help_and_version(self):
         self.assertRegex(self.cleat("--version").stdout, r"^cleat \d+\.\d+\.\d+\n$")
         overview = self.cleat("--help").stdout
-        for name in COMMANDS:
+        for name in command_names():
             self.assertIn(f"cleat {name}", overview)
             self.assertIn(f"example:\n  cleat {name}", self.cleat(name, "--help").stdout)
 
@@ -135,7 +130,7 @@ class Usage(CliTest):
             ["iota", "1"], 'CLEAT_DEVICE="99"', default["name"], env={"CLEAT_DEVICE": "99"}
         )
 
-    @unittest.skipUnless(Path("/etc/OpenCL/vendors/pocl.icd").exists(), "PoCL is not installed")
+    @needs_pocl
     def test_no_device(self):
         env = {"OCL_ICD_VENDORS": str(self.folder), "OCL_ICD_FILENAMES": ""}
         for args in (["devices"], ["iota", "3"]):
@@ -143,7 +138,7 @@ class Usage(CliTest):
             self.assertIn("apt install pocl-opencl-icd", said)
             self.assertIn("(libpocl.so.2) is installed, but not registered", said)
 
-    @unittest.skipUnless(Path("/etc/OpenCL/vendors/pocl.icd").exists(), "PoCL is not installed")
+    @needs_pocl
     def test_unusable_driver_cache(self):
         env = {"POCL_CACHE_DIR": "/dev/null/cache", "OCL_ICD_VENDORS": "/etc/OpenCL/vendors"}
         self.refused(["iota", "3", "--device", "pocl"], '"/dev/null/cache" is unusable', env=env)

@@ -9,9 +9,8 @@ import textwrap
 import unittest
 from pathlib import Path
 
-from common import CLEAT, CliTest
+from common import BUILD, CLEAT, ROOT, CliTest
 
-ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLE = re.compile(r"^    \$ ((?:.*\\\n)*.*)\n((?:    (?!\$ ).*\n)*)", re.MULTILINE)
 
@@ -21,7 +20,7 @@ class Pages(CliTest):
         super().setUp()
         (self.folder / "build").mkdir()
         (self.folder / "examples").symlink_to(ROOT / "examples")
-        (self.folder / "build/examples").symlink_to(Path(os.environ["BUILD"], "examples"))
+        (self.folder / "build/examples").symlink_to(BUILD / "examples")
 
     def follow(self, page):
         env = {**os.environ, "PATH": f"{Path(CLEAT).parent}:{os.environ['PATH']}"}

@@ -1,13 +1,12 @@
 """Whole commands that share a cache, or are stopped while they write. See also cache_test.c."""
 
-import resource
 import signal
 import subprocess
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from common import CLEAT, CliTest
+from common import CLEAT, CliTest, limit_files
 
 
 class Durability(CliTest):
@@ -44,9 +43,6 @@ class Durability(CliTest):
         self.assertEqual(self.stop_while_writing(signal.SIGKILL), [".part"])
 
     def test_a_full_disk_leaves_the_old_file(self):
-        def limit_files():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (4 << 20, 4 << 20))
-
         for name in ("out.npy", "out.ibin.gz"):
             line = ["iota", "3500x1000", "-o", self.write(name, "old")]
             self.refused(line, name, "too large", preexec_fn=limit_files)

@@ -1,12 +1,12 @@
-import os
 import re
 import struct
 import unittest
 import zlib
-from pathlib import Path
 
 import numpy as np
-from common import CliTest
+from common import SANITIZED, CliTest, needs_pocl
+
+ONLY_POCL = {"OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd", "OCL_ICD_FILENAMES": ""}
 
 # Few programs and few group sizes, since a CPU's driver compiles anew for each.
 KERNELS = """
@@ -288,10 +288,9 @@ class Comparing(RunTest):
         words = "copy x=zeros:4 y=zeros:4 --against-kernel axpy alpha=1"
         self.assertIn("nothing was compared", self.kernel(words, status=1).stderr)
 
-    @unittest.skipUnless(Path("/etc/OpenCL/vendors/pocl.icd").exists(), "PoCL is not installed")
+    @needs_pocl
     def test_all_devices(self):
-        env = {"POCL_DEVICES": "basic pthread", "OCL_ICD_VENDORS": "pocl.icd"}
-        env["OCL_ICD_FILENAMES"] = ""
+        env = {**ONLY_POCL, "POCL_DEVICES": "basic pthread"}
         # The two run kernels on different threads, so on different stacks.
         source = "kernel void k(global long *same, global long *at) { *same = 7; *at = (long)&at; }"
         line = f"run {self.write('at.cl', source)} --global 1 same=out:1 at=out:1 --device all"
@@ -318,11 +317,12 @@ class Checking(RunTest):
         self.assertIn("uninit-read: kernel `axpy` reads y[", done.stderr)
         self.assertEqual(done.stdout, "2,4,6,8,0\n")
 
-    @unittest.skipIf(os.environ.get("SANITIZED"), "the sanitizer has its own say in a crash")
+    @unittest.skipIf(SANITIZED, "the sanitizer has its own say in a crash")
+    @needs_pocl
     def test_a_crash_points_to_the_checker(self):
         self.write("wild.cl", "kernel void wild(global int *p, long at) { p[at] = 1; }")
         line = f"run wild.cl --device cpu --global 1 p=out:1 at={2**55}".split()
-        self.assertIn("--check finds the line", self.cleat(*line, status=-11).stderr)
+        self.assertIn("--check finds the line", self.cleat(*line, status=-11, env=ONLY_POCL).stderr)
 
 
 if __name__ == "__main__":

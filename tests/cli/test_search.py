@@ -8,11 +8,9 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from common import CLEAT, CliTest
+from common import CLEAT, FASHION, SANITIZED, CliTest, needs_fashion
 
-FASHION = Path(os.environ.get("FASHION", "/usr/share/datasets/fashion-mnist"))
 CLEAT_MPI = Path(CLEAT).with_name("cleat-mpi")
-SANITIZED = bool(os.environ.get("SANITIZED"))
 
 
 def plain(base, queries, k, metric="ssd"):
@@ -75,7 +73,7 @@ class Nearest(Searching):
         self.refused([*args, "-o", "i.npy", "--distances", "d.npy"], "row 2901", "300")
         self.assertEqual({p.name for p in self.folder.iterdir()}, {*self.files, "bad.npy"})
 
-    @unittest.skipUnless(FASHION.exists(), "Fashion-MNIST is not installed")
+    @needs_fashion
     @unittest.skipIf(SANITIZED, "the kernels are the same in both builds")
     def test_fashion_mnist(self):
         def load(name, skip):

@@ -7,7 +7,7 @@ import subprocess
 import unittest
 
 import numpy as np
-from common import CLEAT, CliTest
+from common import CLEAT, SANITIZED, CliTest
 
 
 class Streaming(CliTest):
@@ -54,7 +54,7 @@ class Streaming(CliTest):
         self.assertEqual(status, 0)
         return usage.ru_maxrss
 
-    @unittest.skipIf(os.environ.get("SANITIZED"), "the sanitizer holds on to freed memory")
+    @unittest.skipIf(SANITIZED, "the sanitizer holds on to freed memory")
     def test_memory_stays_flat(self):
         small, large = self.zeros(1 << 17), self.zeros(10 << 17)  # 16 MiB, and 160
         for command in ("nearest", "ssd"):

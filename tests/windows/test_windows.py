@@ -2,7 +2,6 @@
 
 import fcntl
 import gzip
-import io
 import json
 import os
 import pty
@@ -15,19 +14,13 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from common import CLEAT, CliTest
+from common import BUILD, CLEAT, ROOT, CliTest, npy
 
-BIN, ROOT = Path(os.environ["BUILD"]) / "bin", Path(__file__).resolve().parents[2]
+BIN = BUILD / "bin"
 USER = os.environ["USER"]
 HOME, WINDOWS_HOME = Path(os.environ["WINEPREFIX"], "drive_c/users", USER), f"C:\\users\\{USER}"
 NAME = "données Ж 語 🎲"
 os.environ.pop("CLEAT_CACHE", None)
-
-
-def as_npy(array):
-    stream = io.BytesIO()
-    np.save(stream, array)
-    return stream.getvalue()
 
 
 def on_a_console(command, cwd):
@@ -97,7 +90,7 @@ class Streams(CliTest):
         return subprocess.run(command, input=data, cwd=BIN, capture_output=True, check=False)
 
     def test_bytes_pass_unchanged(self):
-        data = as_npy(np.array([[13, 10, 26], [10, 13, 10]], np.uint8))  # CR, LF and Ctrl-Z
+        data = npy(np.array([[13, 10, 26], [10, 13, 10]], np.uint8))  # CR, LF and Ctrl-Z
         for form in (data, gzip.compress(data)):
             done = self.piped(form)
             self.assertEqual(done.stdout, b"13,10,26\n10,13,10\n", done.stderr)
@@ -157,7 +150,8 @@ class Programs(CliTest):
         command = ["x86_64-w64-mingw32-objdump", "-p", BIN / "cleat.dll"]
         table = subprocess.check_output(command, text=True).split("[Ordinal/Name Pointer] Table")[1]
         exported = re.findall(r"\] (\w+)", table.split("\n\n")[0])
-        self.assertEqual(sorted(exported), sorted((ROOT / "tests/exports.txt").read_text().split()))
+        listed = re.findall(r"(?m)^function .*?(\w+)\(", (ROOT / "tests/interface.txt").read_text())
+        self.assertEqual(sorted(exported), sorted(listed))
 
 
 if __name__ == "__main__":

@@ -199,7 +199,7 @@ SCENARIO(events_pile_up) {
     }
 }
 
-/* The tests give --limit for each of these four. */
+/* The tests give --limit for each of these. */
 SCENARIO(group_past_a_limit) {
     /* FINDS portability: 256 work-items; 128 */
     clEnqueueNDRangeKernel(queue, kernel_on("count", filled_buffer()), 1, NULL, (size_t[]){N},
@@ -217,6 +217,17 @@ static cl_kernel tiled(size_t local_bytes, size_t table_bytes) {
 SCENARIO(local_memory_past_a_limit) {
     /* FINDS portability: local memory; 16384 */
     clEnqueueNDRangeKernel(queue, tiled(faulty ? 20000 : 16000, 64), ALL_ITEMS, NO_EVENTS);
+}
+
+SCENARIO(local_array_past_a_limit) {
+    cl_program p =
+        program_of("kernel void k(global int *x) { volatile local int all[COUNT];"
+                   "all[get_local_id(0)] = 1; x[get_global_id(0)] = all[get_local_id(0)]; }");
+    clBuildProgram(p, 0, NULL, faulty ? "-DCOUNT=5000" : "-DCOUNT=4000", NULL, NULL);
+    cl_kernel k = clCreateKernel(p, "k", NULL);
+    clSetKernelArg(k, 0, sizeof(cl_mem), &(cl_mem){filled_buffer()});
+    /* FINDS portability: local memory; 16384 */
+    clEnqueueNDRangeKernel(queue, k, 1, NULL, (size_t[]){N}, (size_t[]){64}, NO_EVENTS);
 }
 
 SCENARIO(constant_buffer_past_a_limit) {

@@ -1,6 +1,7 @@
 // Through the C++ bindings: a CL_MEM_USE_HOST_PTR result, mapped only if there is an argument.
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_CL_1_2_DEFAULT_BUILD
 #include <CL/opencl.hpp>
 
 int main(int argc, char ** /*argv*/) {

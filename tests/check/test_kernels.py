@@ -27,7 +27,14 @@ def lines_of(finding):
 
 
 class Kernels(CheckTest):
+    def need_assembly(self, path):
+        if "__asm__" in path.read_text():
+            plain = subprocess.run([RIG, path, "-DBUG=0"], capture_output=True, check=False)
+            if plain.returncode < 0:
+                self.skipTest("inline assembly crashes this driver, as it does PoCL 6")
+
     def judge_correct(self, path):
+        self.need_assembly(path)
         plain = subprocess.run([RIG, path, "-DBUG=0"], capture_output=True, text=True, check=True)
         done = self.check(RIG, path, "-DBUG=0")
         self.assert_clean(done)
@@ -35,6 +42,7 @@ class Kernels(CheckTest):
         self.assertEqual(done.summary["checked"], path.read_text().count("// RUN "), done.stderr)
 
     def judge_faulty(self, path):
+        self.need_assembly(path)
         done = self.check(RIG, path, "-DBUG=1", cwd=path.parent)
         self.assertEqual(done.returncode, 1, done.stderr)
         wanted = list(expectations(path))

@@ -127,11 +127,8 @@ class Ranks(Searching):
         self.assertEqual({p.name for p in self.folder.iterdir()}, {*self.files, bad})
 
     def test_ranks_that_see_different_files(self):
-        one, other = (
-            ["-n", 1, CLEAT_MPI, "nearest", base, "queries.npy"]
-            for base in ("base.npy", "base.npy[1:]")
-        )
-        done = self.mpirun(*one, ":", *other)
+        script = 'exec "$0" nearest "base.npy[$OMPI_COMM_WORLD_RANK:]" queries.npy'
+        done = self.mpirun("-n", 2, "sh", "-c", script, CLEAT_MPI)
         self.assertEqual(done.returncode, 1)
         self.assertIn("another rank has other files", done.stderr)
 

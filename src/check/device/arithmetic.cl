@@ -6,6 +6,9 @@
 
 #define CK_WHERE(T, S, condition) (vec_step(T) == 1 ? -(S)(condition) : (S)(condition))
 
+/* The search for the first such lane has a fixed count. One that stops when it finds it can be
+ * compiled to a loop with no exit, after which PoCL takes every later barrier for a conditional
+ * one. */
 #define CK_DEFINE_CHECK(T, S, E)                                                                   \
     CK_INLINE void ck_check_##T(CK_ITEM, uint site, uint kind, S faults, T a, T b) {               \
         if (!CK_RARELY(any(faults)) || site == ~0U) return;                                        \
@@ -14,8 +17,8 @@
             E lanes[vec_step(T)];                                                                  \
         } left = {a}, right = {b}, bad = {as_##T(faults >> (8 * sizeof(E) - 1))};                  \
         uint i = 0;                                                                                \
-        while (!bad.lanes[i])                                                                      \
-            i++;                                                                                   \
+        _Pragma("unroll") for (uint lane = vec_step(T); lane-- > 0;) i =                           \
+            bad.lanes[lane] ? lane : i;                                                            \
         ck_fail(w, site, kind, ~0U, left.lanes[i], right.lanes[i]);                                \
     }
 

@@ -1,4 +1,5 @@
 /* Launching kernels. */
+#include "base/sizes.h"
 #include "check/hooks/enqueue.h"
 #include "check/twin/run.h"
 #include "check/twin/settings.h"
@@ -38,10 +39,26 @@ static void touch_argument(command *c, const kernel *k, size_t index, const plan
     if (t) t->may_change = use.may_change, t->parameter = use.parameter;
 }
 
+static size_t declared_local(const kernel *k, const plan *known) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < k->argument_count; i++) {
+        const argument *a = &k->arguments[i];
+        bool is_local = k->signature ? k->signature->parameters[i].kind == CLEAT_LOCAL_POINTER
+                                     : !a->bytes.length;
+        if (is_local) bytes = plus(bytes, a->size);
+    }
+    for (size_t i = 0; known && i < known->argument_count; i++) {
+        const planned_object *o = &known->objects[i];
+        if (o->kind == OBJECT_LOCAL && o->parameter == SIZE_MAX) bytes = plus(bytes, o->size);
+    }
+    return bytes;
+}
+
 static void describe_launch(command *c, const kernel *k, launch_sizes sizes, const twin *t) {
     const plan *known = t && !t->plan.refusal ? &t->plan : NULL;
     past_access *self = &c->as_past;
     self->is_kernel = true;
+    c->declared_local = declared_local(k, known);
     snprintf(self->name, sizeof self->name, "kernel `%s`", k->name);
     for (size_t d = 0; sizes.offset && d < sizes.dimensions && d < 3; d++)
         self->has_offset |= sizes.offset[d] != 0;

@@ -27,8 +27,9 @@ typedef struct {
     size_t touch_count;
     host_span hosts[2];
     size_t host_count;
-    struct run *run;     /* if a twin was launched */
-    past_access as_past; /* how later commands will know it; the rules fill in the rest */
+    struct run *run;       /* if a twin was launched */
+    past_access as_past;   /* how later commands will know it; the rules fill in the rest */
+    size_t declared_local; /* of a launch: the bytes of its local arguments and known arrays */
 } command;
 
 static inline extent extent_of(size_t offset, size_t bytes) {

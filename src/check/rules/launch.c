@@ -64,13 +64,18 @@ static bool geometry_fault(const command *c, const kernel *k, launch_sizes sizes
     return clt_group_fault(&g, &limits, why);
 }
 
+uint64_t local_memory_used(const command *c, const kernel *k) {
+    cl_ulong bytes = 0;
+    ask_kernel(c, k, CL_KERNEL_LOCAL_MEM_SIZE, &bytes, sizeof bytes);
+    return bytes ? bytes : c->declared_local; /* PoCL 5 and 6 always answer 0 */
+}
+
 /* Appends what is past a limit, if anything is. A limit of 0 is none. */
 static bool local_memory_fault(const command *c, const kernel *k, uint64_t most, text *why) {
-    cl_ulong bytes = 0;
-    if (most) ask_kernel(c, k, CL_KERNEL_LOCAL_MEM_SIZE, &bytes, sizeof bytes);
+    uint64_t bytes = most ? local_memory_used(c, k) : 0;
     return bytes > most &&
            clt_fault(why, "it needs %" PRIu64 " bytes of local memory, and the limit is %" PRIu64,
-                     (uint64_t)bytes, most);
+                     bytes, most);
 }
 
 static bool constant_fault(const kernel *k, uint64_t most, text *why) {

@@ -53,6 +53,7 @@ typedef struct {
     const size_t *offset, *global, *local;
 } launch_sizes;
 void explain_launch(command *c, const kernel *k, launch_sizes sizes, cl_int code);
+uint64_t local_memory_used(const command *c, const kernel *k);
 void check_launch_limits(command *c, const kernel *k, launch_sizes sizes);
 
 /* build.c. `options` may be NULL. */

@@ -108,15 +108,13 @@ static void place_far(run *r, const queue *q) {
     r->launch.groups = r->far ? (ck_u32)groups : 0;
 }
 
-static void fit_group(run *r, const kernel *k, const queue *q, bool is_far) {
+static void fit_group(run *r, const command *c, const kernel *k, bool is_far) {
     enum { SLACK = 256 }; /* for votes and alignment */
-    cl_ulong used = 0;
+    const queue *q = c->queue;
     bool has_local = false;
     for (size_t i = 0; i < r->twin->plan.argument_count; i++)
         has_local |= r->twin->plan.objects[i].kind == OBJECT_LOCAL;
-    if (has_local)
-        REAL(clGetKernelWorkGroupInfo, k->object.handle, q->device, CL_KERNEL_LOCAL_MEM_SIZE,
-             sizeof used, &used, NULL);
+    uint64_t used = has_local ? local_memory_used(c, k) : 0;
     for (size_t i = 0; has_local && !is_far && i < r->twin->plan.argument_count; i++) {
         const planned_object *o = &r->twin->plan.objects[i];
         if (o->kind == OBJECT_LOCAL && o->parameter != SIZE_MAX &&
@@ -151,7 +149,7 @@ run *prepare_run(command *c, const kernel *k, twin *t, launch_sizes sizes, bool 
     b->stained = 0;
     describe_objects(r, k);
     track_objects(r, c);
-    fit_group(r, k, c->queue, is_far);
+    fit_group(r, c, k, is_far);
     plan_races(r, c->queue);
     if ((r->ready = unfinished_fill(s))) REAL(clRetainEvent, r->ready);
     return r;

@@ -103,6 +103,21 @@ kernel void until_settled(global int *values) {
     } while (changed);
 }
 
+/* The check of `i++` must leave PoCL sure that the second barrier is always reached. */
+// RUN only_even_lanes 64 32 noise:128 zero:64
+kernel void only_even_lanes(global const uint *in, global uint *out) {
+    local uint shared[128];
+    uint id = get_local_id(0), totals[4];
+    for (int i = 0; i < 4; i++)
+        shared[i * 32 + id] = totals[i] = in[id * 4 + i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = 0; i < 4 && id % 2 == 0; i++)
+        for (int lane = 1; lane < 2; lane++)
+            totals[i] += shared[i * 32 + id + lane];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = totals[0] + totals[1] + totals[2] + totals[3];
+}
+
 // RUN crossed 8x8 4x4 ramp:64 out:64 local:16 8
 kernel void crossed(global const int *in, global int *out, local int *tile, int n) {
     int row = get_group_id(1) * get_local_size(1) + get_local_id(1), column = get_global_id(0);

@@ -85,6 +85,7 @@ try_help() { # prefix
     expect "--sarif --shadow-memory --suppressions" completions "$cleat" check --s
     expect "" completions "$cleat" check -- ./program --s
     expect "" groff -man -ww -z <(zcat "$1/share/man/man1/cleat.1.gz")
+    [[ ! -e $1/bin/cleat-mpi ]] || expect "" groff -man -ww -z "$1/share/man/man1/cleat-mpi.1"
     page=$(zcat "$1/share/man/man1/cleat.1.gz" | groff -man -Tascii -P-cbou)
     for command in $(completions "$cleat" ""); do
         [[ $command == -* ]] || expect "*cleat $command*" echo "$page"

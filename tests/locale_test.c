@@ -6,10 +6,10 @@
 #include <stdio.h>
 
 static void become_turkish(void) {
-    /* NOLINTNEXTLINE(cert-env33-c): systems have few locales built, so this builds its own */
-    if (system("localedef -i tr_TR -f UTF-8 ./turkish") != 0) skip();
+    /* Systems have few locales built, so this builds its own. */
+    if (system("localedef -i tr_TR -f UTF-8 ./own") != 0) skip();
     assert_int_equal(setenv("LOCPATH", ".", 1), 0);
-    assert_non_null(setlocale(LC_ALL, "turkish"));
+    assert_non_null(setlocale(LC_ALL, "own"));
     assert_string_equal(localeconv()->decimal_point, ",");
 }
 

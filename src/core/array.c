@@ -8,7 +8,7 @@
 static void destroy_array(handle *h) {
     cleat_array *array = (cleat_array *)h;
     storage *s = array->storage;
-    if (array->sub_buffer) clReleaseMemObject(array->sub_buffer);
+    if (array->sub_buffer) clt_retire_sub_buffer(s, array->sub_buffer);
     if (s && --s->arrays == 0 && s->is_scratch)
         clt_keep_spare(s);
     else

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_SPARES = 8 };
 
@@ -118,9 +119,35 @@ static cl_int unmap(storage *s) {
     return clt_unmap_now(s->device, s->buffer, &s->mapping);
 }
 
+static bool is_held_by_driver(cl_mem buffer) {
+    cl_uint references = 1;
+    clGetMemObjectInfo(buffer, CL_MEM_REFERENCE_COUNT, sizeof references, &references, NULL);
+    return references > 1;
+}
+
+/* PoCL 7 crashes if one of its threads drops the last reference to a sub-buffer while a command on
+ * the parent is enqueued. So the last one is always dropped here, under the device's lock. */
+void clt_retire_sub_buffer(storage *s, cl_mem sub_buffer) {
+    size_t done = 0;
+    while (done < s->retired_count && !is_held_by_driver(s->retired[done]))
+        clReleaseMemObject(s->retired[done++]);
+    s->retired_count -= done;
+    if (done) memmove(s->retired, s->retired + done, s->retired_count * sizeof(cl_mem));
+    cl_mem *longer = is_held_by_driver(sub_buffer)
+                         ? realloc(s->retired, (s->retired_count + 1) * sizeof(cl_mem))
+                         : NULL;
+    if (longer)
+        (s->retired = longer)[s->retired_count++] = sub_buffer;
+    else
+        clReleaseMemObject(sub_buffer);
+}
+
 void clt_release_storage(storage *s) {
     if (!s || --s->references) return;
     if (s->mapping) unmap(s);
+    for (size_t i = 0; i < s->retired_count; i++)
+        clReleaseMemObject(s->retired[i]);
+    free(s->retired);
     if (s->buffer) clReleaseMemObject(s->buffer);
     if (s->counted) s->device->allocated -= s->bytes;
     clt_free_marks(&s->expected);

@@ -17,6 +17,8 @@ typedef struct storage {
     bool is_scratch; /* kept for reuse when its last array is freed */
     bool is_sub_buffer;
     struct storage *next_spare;
+    cl_mem *retired; /* sub-buffers of freed views, which the driver still holds */
+    size_t retired_count;
 
     /* `expected` assumes that all running work succeeds; `settled` knows only retired work. */
     marks expected, settled;
@@ -42,6 +44,9 @@ storage *clt_take_spare(cleat_device *device, size_t bytes);
 void clt_keep_spare(storage *s);
 
 void clt_release_storage(storage *s);
+
+/* Releases it, now or when the driver is done with it. */
+void clt_retire_sub_buffer(storage *s, cl_mem sub_buffer);
 
 /* Marks all of it for good. For when the heap is too exhausted to record less. Accepts NULL. */
 void clt_spoil(storage *s);

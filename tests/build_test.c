@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "base/file.h"
+#include "diagnose/drivers.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -149,6 +150,19 @@ static void an_unusable_temporary_folder_is_named(void **state) {
                  "TMPDIR");
 }
 
+static void a_compiler_that_is_known_to_err_is_named(void **state) {
+    (void)state;
+    cleat_device_info info = {"Xeon", .platform = "Portable Computing Language", .driver = "7.2",
+                              .kind = CLEAT_CPU};
+    text advice = {0};
+    clt_defect_advice(&info, &advice);
+    assert_string_equal(clt_string(&advice), "");
+    info.driver[2] = '1';
+    clt_defect_advice(&info, &advice);
+    assert_non_null(strstr(clt_string(&advice), "PoCL 7.1, the driver of Xeon"));
+    clt_text_free(&advice);
+}
+
 typedef struct {
     size_t count;
     uint64_t bytes;
@@ -241,6 +255,7 @@ int main(void) {
         DEVICE_TEST(a_quiet_failure_is_reported_when_used),
         DEVICE_TEST(kernels_are_found_by_name),
         DEVICE_TEST(an_unusable_temporary_folder_is_named),
+        cmocka_unit_test(a_compiler_that_is_known_to_err_is_named),
         DEVICE_TEST(the_cache_follows_includes_and_options),
         DEVICE_TEST(a_damaged_entry_costs_a_rebuild),
         DEVICE_TEST(the_cache_is_bounded_and_optional),

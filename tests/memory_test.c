@@ -17,6 +17,23 @@ static void views_reach_kernels_at_any_offset(void **state) {
     }
 }
 
+static void views_may_be_freed_while_their_work_runs(void **state) {
+    (void)state;
+    enum { ROUNDS = 300 };
+    cleat_kernel *add = add_kernel();
+    size_t width = cleat_info(device)->base_alignment;
+    cleat_array *all = counting(2 * width, 0), *step = counting(2 * width, 0);
+    for (int i = 0; i < ROUNDS; i++) {
+        cleat_array *low = cleat_view(all, 0, cleat_vector(width));
+        cleat_array *high = cleat_view(all, width, cleat_vector(width));
+        assert_ok(CLEAT_LAUNCH(add, cleat_over(low), low, high, high));
+        cleat_array_free(low);
+        cleat_array_free(high);
+        assert_ok(cleat_copy(step, all));
+        if (i % 4 == 0) assert_counts(all, 0, 1);
+    }
+}
+
 static void check_wrapped(size_t misalignment) {
     enum { N = 600 };
     int32_t *in = (int32_t *)allocate((N + 4) * sizeof *in) + misalignment,
@@ -144,6 +161,7 @@ static void plain_opencl_mixes_in(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(views_reach_kernels_at_any_offset),
+        DEVICE_TEST(views_may_be_freed_while_their_work_runs),
         DEVICE_TEST(wrapped_memory_is_coherent),
         DEVICE_TEST(shared_memory_is_not_copied),
         DEVICE_TEST(large_transfers_are_staged_whole),

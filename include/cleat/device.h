@@ -29,7 +29,7 @@ typedef struct cleat_device_list {
     const cleat_device_info *const *devices;
     size_t preferred;   /* the one that cleat_open(NULL) takes; `count` if there is none */
     const char *reason; /* why that one, or why none */
-    const char *advice; /* what to install or register to get more devices; may be "" */
+    const char *advice; /* lines on drivers that are missing, unusable or faulty; may be "" */
 } cleat_device_list;
 
 CLEAT_API cleat_device_list *cleat_list_devices(void);

@@ -63,8 +63,10 @@ static census *take_census(void) {
 /* Apart from the census, since looking for drivers loads them. */
 static void add_advice(census *c) {
     text platforms = {0};
-    for (size_t i = 0; i < c->list.count; i++)
+    for (size_t i = 0; i < c->list.count; i++) {
         clt_print(&platforms, "%s\n", c->infos[i].platform);
+        clt_defect_advice(&c->infos[i], &c->advice);
+    }
     clt_driver_advice(clt_string(&platforms), &c->advice);
     clt_text_free(&platforms);
 }

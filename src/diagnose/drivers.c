@@ -64,3 +64,12 @@ void clt_driver_advice(const char *platforms, text *to) {
             "`intel-opencl-icd` for Intel graphics, `mesa-opencl-icd` or ROCm for AMD. On "
             "Windows it comes with the graphics card maker's own driver\n");
 }
+
+void clt_defect_advice(const cleat_device_info *info, text *to) {
+    if (strstr(info->platform, "Portable Computing Language") && info->kind == CLEAT_CPU &&
+        (strcmp(info->driver, "7.0") == 0 || strcmp(info->driver, "7.1") == 0))
+        clt_print(to,
+                  "PoCL %s, the driver of %s, computes some kernels with barriers wrongly, and "
+                  "says nothing. POCL_PREGION_VALUE_REMAT=0 turns off the commonest cause\n",
+                  info->driver, info->name);
+}

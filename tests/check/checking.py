@@ -12,6 +12,9 @@ HERE = Path(__file__).resolve().parent
 SCENARIOS, RIG = str(BUILD / "tests/scenarios"), str(BUILD / "tests/kernel_rig")
 SANITIZED = bool(os.environ.get("SANITIZED"))  # then the layer loads only into sanitized programs
 
+# As the checker does, so that PoCL 7's unchecked results are fit to compare with.
+os.environ["POCL_PREGION_VALUE_REMAT"] = "0"
+
 
 class CheckTest(unittest.TestCase):
     def setUp(self):

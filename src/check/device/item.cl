@@ -23,6 +23,16 @@
 #define CK_LOCAL_SIZE get_local_size
 #endif
 
+/* PoCL 7.0 and 7.1 give a group's first work-item a wrong global id before a conditional barrier,
+ * and a twin has barriers where its kernel had none. */
+#if CK_CPU && defined(POCL_DEVICE_ADDRESS_BITS)
+CK_INLINE size_t ck_global_id(uint d) {
+    return get_global_offset(d) + get_group_id(d) * CK_LOCAL_SIZE(d) + get_local_id(d);
+}
+#undef get_global_id
+#define get_global_id ck_global_id
+#endif
+
 /* What an access does, and which shadows it may have to look at. */
 enum {
     CK_READ = CK_NO_READ,

@@ -112,6 +112,8 @@ static bool set_environment(const char *folder, const check_options *options, te
         setenv("CLEAT_CACHE", "off", 1);
         setenv("PYOPENCL_NO_CACHE", "1", 1);
         setenv("OPENCV_OPENCL_CACHE_ENABLE", "0", 1);
+        /* PoCL 7.0 and 7.1 would repeat a load after a barrier, when the memory has changed. */
+        setenv("POCL_PREGION_VALUE_REMAT", "0", 0);
     }
     clt_text_free(&layer);
     clt_text_free(&shim);

@@ -1,6 +1,8 @@
 /* Views, wrapped memory, overlapping transfers and plain OpenCL. */
 #include "support.h"
 
+#include "core/array.h"
+
 static void views_reach_kernels_at_any_offset(void **state) {
     (void)state;
     cleat_kernel *add = add_kernel();
@@ -23,6 +25,10 @@ static void views_may_be_freed_while_their_work_runs(void **state) {
     cleat_kernel *add = add_kernel();
     size_t width = cleat_info(device)->base_alignment;
     cleat_array *all = counting(2 * width, 0), *step = counting(2 * width, 0);
+    cleat_array *lent = cleat_view(all, 0, cleat_vector(width));
+    cl_mem kept = cleat_cl_buffer(cleat_in(lent));
+    clRetainMemObject(kept);
+    cleat_array_free(lent);
     for (int i = 0; i < ROUNDS; i++) {
         cleat_array *low = cleat_view(all, 0, cleat_vector(width));
         cleat_array *high = cleat_view(all, width, cleat_vector(width));
@@ -32,6 +38,8 @@ static void views_may_be_freed_while_their_work_runs(void **state) {
         assert_ok(cleat_copy(step, all));
         if (i % 4 == 0) assert_counts(all, 0, 1);
     }
+    assert_in_range(all->storage->retired_count, 1, ROUNDS / 4);
+    clReleaseMemObject(kept);
 }
 
 static void check_wrapped(size_t misalignment) {

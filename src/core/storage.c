@@ -119,23 +119,30 @@ static cl_int unmap(storage *s) {
     return clt_unmap_now(s->device, s->buffer, &s->mapping);
 }
 
-static bool is_held_by_driver(cl_mem buffer) {
+static bool is_held(cl_mem buffer) {
     cl_uint references = 1;
     clGetMemObjectInfo(buffer, CL_MEM_REFERENCE_COUNT, sizeof references, &references, NULL);
     return references > 1;
 }
 
+/* Up to the first that is still held. That one goes to the back, since a caller may keep it. */
+static void release_retired(storage *s) {
+    size_t done = 0;
+    while (done < s->retired_count && !is_held(s->retired[done]))
+        clReleaseMemObject(s->retired[done++]);
+    s->retired_count -= done;
+    if (!s->retired_count) return;
+    cl_mem held = s->retired[done];
+    memmove(s->retired, s->retired + done + 1, (s->retired_count - 1) * sizeof(cl_mem));
+    s->retired[s->retired_count - 1] = held;
+}
+
 /* PoCL 7 crashes if one of its threads drops the last reference to a sub-buffer while a command on
  * the parent is enqueued. So the last one is always dropped here, under the device's lock. */
 void clt_retire_sub_buffer(storage *s, cl_mem sub_buffer) {
-    size_t done = 0;
-    while (done < s->retired_count && !is_held_by_driver(s->retired[done]))
-        clReleaseMemObject(s->retired[done++]);
-    s->retired_count -= done;
-    if (done) memmove(s->retired, s->retired + done, s->retired_count * sizeof(cl_mem));
-    cl_mem *longer = is_held_by_driver(sub_buffer)
-                         ? realloc(s->retired, (s->retired_count + 1) * sizeof(cl_mem))
-                         : NULL;
+    release_retired(s);
+    cl_mem *longer =
+        is_held(sub_buffer) ? realloc(s->retired, (s->retired_count + 1) * sizeof(cl_mem)) : NULL;
     if (longer)
         (s->retired = longer)[s->retired_count++] = sub_buffer;
     else

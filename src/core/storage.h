@@ -17,7 +17,7 @@ typedef struct storage {
     bool is_scratch; /* kept for reuse when its last array is freed */
     bool is_sub_buffer;
     struct storage *next_spare;
-    cl_mem *retired; /* sub-buffers of freed views, which the driver still holds */
+    cl_mem *retired; /* sub-buffers of freed views, which are still in use */
     size_t retired_count;
 
     /* `expected` assumes that all running work succeeds; `settled` knows only retired work. */

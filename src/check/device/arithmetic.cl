@@ -17,8 +17,9 @@
             E lanes[vec_step(T)];                                                                  \
         } left = {a}, right = {b}, bad = {as_##T(faults >> (8 * sizeof(E) - 1))};                  \
         uint i = 0;                                                                                \
-        _Pragma("unroll") for (uint lane = vec_step(T); lane-- > 0;) i =                           \
-            bad.lanes[lane] ? lane : i;                                                            \
+        _Pragma("unroll") for (uint lane = vec_step(T); lane-- > 0;) {                             \
+            i = bad.lanes[lane] ? lane : i;                                                        \
+        }                                                                                          \
         ck_fail(w, site, kind, ~0U, left.lanes[i], right.lanes[i]);                                \
     }
 

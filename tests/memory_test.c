@@ -1,7 +1,7 @@
 /* Views, wrapped memory, overlapping transfers and plain OpenCL. */
-#include "support.h"
+#include "core/array.h" /* first, or its parameters would shadow `device` */
 
-#include "core/array.h"
+#include "support.h"
 
 static void views_reach_kernels_at_any_offset(void **state) {
     (void)state;

@@ -1,10 +1,11 @@
 # What the tests share on every system, and the examples with what each must print.
 
-# The tests keep their programs out of the user's cache.
+# The tests keep their programs out of the user's cache. GCC 12's LeakSanitizer crashes now and then
+# if it guesses at the thread-local blocks of a driver's threads.
 function(cleat_test name)
   add_test(NAME ${name} ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
-    "CLEAT_CACHE=${PROJECT_BINARY_DIR}/cache;LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0")
+    "CLEAT_CACHE=${PROJECT_BINARY_DIR}/cache;LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0:intercept_tls_get_addr=0")
 endfunction()
 
 # The system's Python comes first, since that is where its packages put NumPy.

@@ -1,9 +1,11 @@
 #!/usr/bin/env python3
 """Time cleat beside its peers on one device, and print each ratio against its target.
 
-usage: bench/compare.py gpu|shapes|nearest|cpu|faiss|check|kernels|builds|profile|python [BUILD]
+usage: bench/compare.py gpu|shapes|nearest|floats|cpu|faiss|check|kernels|builds|profile|python
+                        [BUILD]
 
-`gpu`, `shapes` (of matrix products) and `nearest` need an NVIDIA card and PyTorch.
+`gpu`, `shapes` (of matrix products), `nearest` and `floats` need an NVIDIA card and PyTorch.
+`floats` also needs Fashion-MNIST. It uses flashlib, and the .npy file $EMBEDDINGS, if they exist.
 `cpu` needs CLBlast, and NumPy on OpenBLAS. `faiss` needs faiss-cpu and Fashion-MNIST.
 `check` measures what `cleat check` adds on the first device, also under clpeak if it is there.
 `kernels` measures what its checks inside kernels cost there, and on a CPU also Oclgrind's.
@@ -20,6 +22,7 @@ import sys
 from pathlib import Path
 
 from checker import build_rows, check_rows, kernel_rows
+from float_searches import float_rows
 from measuring import Build
 from operations import cpu_rows, gpu_rows
 from products import shape_rows
@@ -33,6 +36,7 @@ def main(args: list[str]) -> int:
         "gpu": (gpu_rows, "gpu"),
         "shapes": (shape_rows, "gpu"),
         "nearest": (search_rows, "gpu"),
+        "floats": (float_rows, "gpu"),
         "cpu": (cpu_rows, "cpu"),
         "faiss": (faiss_rows, "cpu"),
         "check": (check_rows, "0"),

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import importlib
 import json
 import os
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -58,6 +60,10 @@ class Build:
     def bench(self, op: str, shape: str, *more: str, variant: str = "") -> Any:
         args = ["bench", op, "--shape", shape, "--json", *more]
         return json.loads(self.run("bin/cleat", *args, variant=variant))
+
+    def module(self) -> Any:
+        sys.path.insert(0, str(self.folder / "python"))
+        return importlib.import_module("cleat")
 
     def timings(self, program: str, *args: object) -> dict[str, float]:
         return figures(self.run(f"bench/{program}", *args))

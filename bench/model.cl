@@ -9,7 +9,7 @@ kernel void strided(global const T *in, global float *out) {
         T whole;
         float first;
     } value = {in[id % share * STRIDE + id / share]};
-    if (value.first == 2) out[0] = 1; /* never, for values from -1 to 1 */
+    if (value.first == 2) out[0] = 1; /* never, for zeros */
 }
 
 enum { SLOTS = 1024, ROUNDS = 512 };

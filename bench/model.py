@@ -39,7 +39,7 @@ class Point:
 def profile(cleat: Path, name: str, *run: object) -> Point:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "profile.json"
-        command = [cleat, "profile", "--lines", "--json", report, "--", cleat, "run", "--repeat=20"]
+        command = [cleat, "profile", "--lines", "--json", report, "--", cleat, "run", "--repeat=9"]
         subprocess.run([*map(str, command), *map(str, run)], capture_output=True, check=True)
         records = [json.loads(line) for line in report.read_text().splitlines()]
     (kernel,) = (each["kernel"] for each in records if "kernel" in each)
@@ -53,7 +53,7 @@ def family(cleat: Path, kernel: str, items: int) -> Iterator[Point]:
         floats = max(items, 1024) * size // 4
         options = [f"--kernel={kernel}", f"-DT={element}", f"-DSTRIDE={stride}", "--local=256"]
         out = f"out=zeros:{1 if kernel == 'strided' else floats}"
-        values = [f"--global={items}", f"in=random:{floats}", out, "--ignore=out"]
+        values = [f"--global={items}", f"in=zeros:{floats}", out, "--ignore=out"]
         point = profile(cleat, f"{element}, stride {stride}", KERNELS, *options, *values)
         print(f"{kernel}: {point.name}: {point.cost:.0f}, {point.seconds * 1e6:.1f} us", flush=True)
         yield point
@@ -66,6 +66,10 @@ def agreement(work: str, points: list[Point]) -> Row:
     reversed_pairs = [(a, b) for a, b in pairs if a.seconds > b.seconds * NOISE]
     for cheap, dear in reversed_pairs:
         print(f"{work}: the model puts `{cheap.name}` before `{dear.name}`, but it is slower")
+    alike = [(a, b) for a, b in itertools.permutations(points, 2) if a.cost == b.cost]
+    fast, slow = max(alike, key=lambda pair: pair[1].seconds / pair[0].seconds)
+    ratio = slow.seconds / fast.seconds
+    print(f"{work}: the model puts `{slow.name}` with `{fast.name}`, but it takes {ratio:.2f}x")
     ours = f"{agreeing} of {len(pairs)} pairs in order"
     share = 100 * agreeing / len(pairs)
     return Row(work, ours, f"{len(reversed_pairs)} reversed", share, 90, "%")

@@ -33,7 +33,7 @@ def bandwidth_rows(build: Build, torch: Any, plain_copy: float) -> Iterator[Row]
         yield Row(f"`{op}` {shape}", f"{rate:.0f} GB/s", peer, rate / ceiling, 0.85)
 
 
-def cublas_rows(build: Build, torch: Any, n: int) -> Iterator[Row]:
+def cublas_rows(build: Build, torch: Any, n: int, target: float) -> Iterator[Row]:
     torch.backends.cuda.matmul.allow_tf32 = False
     a, b = (torch.rand(n, n, device="cuda") * 2 - 1 for _ in range(2))
     with tempfile.TemporaryDirectory() as folder:
@@ -56,7 +56,7 @@ def cublas_rows(build: Build, torch: Any, n: int) -> Iterator[Row]:
             f"{ours:.1f} TFLOP/s",
             f"{peer:.1f} cuBLAS FP32",
             ours / peer,
-            2.3,
+            target,
         )
 
 
@@ -67,8 +67,8 @@ def gpu_rows(build: Build) -> Iterator[Row]:
     yield Row("upload 1 GB", f"{ours:.1f} GB/s", f"{peer:.1f} GB/s plain", ours / peer, 2)
     torch = importlib.import_module("torch")
     yield from bandwidth_rows(build, torch, plain["plain_copy"])
-    for n in (4096, 8192):
-        yield from cublas_rows(build, torch, n)
+    for n, target in ((2048, 3), (4096, 3.5), (8192, 4)):
+        yield from cublas_rows(build, torch, n, target)
 
 
 def cpu_rows(build: Build) -> Iterator[Row]:

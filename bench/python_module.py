@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib
 import statistics
-import sys
 import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -81,7 +80,6 @@ def host_search_rows(cleat: Any) -> Iterator[Row]:
 
 
 def python_rows(build: Build) -> Iterator[Row]:
-    sys.path.insert(0, str(build.folder / "python"))
-    cleat = importlib.import_module("cleat")
+    cleat = build.module()
     yield from call_rows(cleat, build)
     yield from host_search_rows(cleat)

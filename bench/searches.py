@@ -19,18 +19,9 @@ FASHION = Path("/usr/share/datasets/fashion-mnist")
 K = 10
 
 
-def torch_seconds(
-    torch: Any, queries: int, rows: int, width: int, k: int = K, dtype: str = "uint8"
-) -> float:
+def torch_search_seconds(torch: Any, base: Any, asked: Any, k: int = K, tf32: bool = True) -> float:
     """The faster of two sizes of batch, since the whole matrix of distances would take 40 GB."""
-    torch.backends.cuda.matmul.allow_tf32 = True
-
-    def random_rows(count: int) -> Any:
-        if dtype == "uint8":
-            return torch.randint(0, 256, (count, width), device="cuda").float()
-        return torch.rand(count, width, device="cuda", dtype=getattr(torch, dtype)) * 2 - 1
-
-    base, asked = random_rows(rows), random_rows(queries)
+    torch.backends.cuda.matmul.allow_tf32 = tf32
     norms = (base * base).sum(1)
 
     def seconds(batch: int) -> float:
@@ -43,6 +34,11 @@ def torch_seconds(
     return min(seconds(batch) for batch in (500, 2000))
 
 
+def torch_seconds(torch: Any, queries: int, rows: int, width: int, k: int = K) -> float:
+    base, asked = (torch.randint(0, 256, (n, width), device="cuda") for n in (rows, queries))
+    return torch_search_seconds(torch, base.float(), asked.float(), k)
+
+
 def data_rows(build: Build) -> Iterator[Row]:
     """Ordered data beside random data."""
     times = build.timings("search_data")
@@ -51,26 +47,11 @@ def data_rows(build: Build) -> Iterator[Row]:
         yield Cost(f"{name} rows", f"{ours:.2f} ms", f"{peer:.2f} random", ours / peer, 1.5)
 
 
-def float_rows(build: Build, torch: Any) -> Iterator[Row]:
-    for dtype, width, target in (
-        ("float32", 128, 3),
-        ("float32", 768, 4),
-        ("float16", 128, 2.5),
-        ("float16", 768, 2.5),
-    ):
-        shape = f"10000x1000000x{width}"
-        ours = build.bench("nearest", shape, f"--type={dtype}")["seconds"] * 1e3
-        peer = torch_seconds(torch, 10_000, 1_000_000, width, dtype=dtype) * 1e3
-        yield Row(f"{dtype}, {shape}", f"{ours:.2f} ms", f"{peer:.0f} PyTorch", peer / ours, target)
-
-    ours = 4 * build.bench("nearest", "1x1000000x768", "--type=float32")["gpairs_per_second"]
-    peer = build.bench("copy", "250000x1000")["gb_per_second"]
-    yield Row("float32, 1 x 1M x 768", f"{ours:.0f} GB/s", f"{peer:.0f} copy", ours / peer, 0.85)
-
+def bit_row(build: Build) -> Row:
     ours = build.bench("nearest", "10000x1000000x32", "--metric=hamming")["seconds"] * 1e3
     peer = build.bench("nearest", "10000x1000000x256")["seconds"] * 1e3
     label = f"{peer:.2f} a byte a bit"
-    yield Row("Hamming, 10,000 x 1M x 256 bits", f"{ours:.2f} ms", label, peer / ours, 1)
+    return Row("Hamming, 10,000 x 1M x 256 bits", f"{ours:.2f} ms", label, peer / ours, 1)
 
 
 def search_rows(build: Build) -> Iterator[Row]:
@@ -91,16 +72,18 @@ def search_rows(build: Build) -> Iterator[Row]:
     peer = build.bench("copy", "250000x1000")["gb_per_second"]
     yield Row("SSD, 1 x 8M x 128", f"{ours:.0f} GB/s", f"{peer:.0f} copy", ours / peer, 0.7)
     yield from data_rows(build)
-    yield from float_rows(build, torch)
-    for shape, k in (
-        ("10000x1000000x128", 100),
-        ("10000x1000000x128", 1024),
-        ("10000x60000x784", K),
+    yield bit_row(build)
+    for shape, k, target in (
+        ("10000x1000000x768", K, 8.8),  # twice the speed of `mma`
+        ("10000x1000000x128", 100, 1),
+        ("10000x1000000x128", 1024, 1),
+        ("10000x60000x784", K, 1),
     ):
         ours = build.bench("nearest", shape, f"-k{k}")["seconds"] * 1e3
         queries, rows, width = map(int, shape.split("x"))
         peer = torch_seconds(torch, queries, rows, width, k) * 1e3
-        yield Row(f"SSD, {shape}, k = {k}", f"{ours:.2f} ms", f"{peer:.0f} PyTorch", peer / ours, 1)
+        work = f"SSD, {shape}, k = {k}"
+        yield Row(work, f"{ours:.2f} ms", f"{peer:.1f} PyTorch", peer / ours, target)
 
 
 def images(name: str) -> Any:

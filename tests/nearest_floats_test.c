@@ -161,30 +161,12 @@ static void few_rows_pass_the_filter(void **state) {
     }
 }
 
-/* Only tensor cores take this form, but any device can make it. */
-static void bits_unpack_to_bytes(void **state) {
-    (void)state;
-    search s = begun(CLEAT_U8, CLEAT_HAMMING, 1000, CAP_DP4A | CAP_MMA);
-    const uint8_t *bits = random_bytes((size_t)3 * WIDTH);
-    cleat_base *ready = cleat_prepare(cleat_upload(device, CLEAT_U8, cleat_matrix(3, WIDTH), bits));
-    coded_rows coded = clt_code_base(&s, clt_base_rows(ready, &s.width), false, cleat_empty_at);
-    size_t padded = cleat_array_shape(coded.bytes).columns;
-    assert_int_equal(padded, 176);
-    assert_int_equal(s.of_bytes, CLEAT_SSD);
-    const uint8_t *bytes = downloaded(coded.bytes);
-    for (size_t i = 0; i < 3 * padded; i++) {
-        size_t at = i % padded / 8;
-        assert_int_equal(bytes[i], at < WIDTH ? bits[i / padded * WIDTH + at] >> i % 8 & 1 : 0);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(a_prepared_base_serves_each_metric_in_parts),
         DEVICE_TEST(a_device_without_float64),
         DEVICE_TEST(a_radius_in_too_few_rows_leaves_slots_empty),
         DEVICE_TEST(few_rows_pass_the_filter),
-        DEVICE_TEST(bits_unpack_to_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,16 +39,21 @@ static int by_distance(const void *a, const void *b) {
     return x->id < y->id ? -1 : 1;
 }
 
+static uint64_t term_of(cleat_metric metric, uint8_t a, uint8_t b) {
+    if (metric == CLEAT_HAMMING) return (uint64_t)__builtin_popcount(a ^ b);
+    uint64_t gap = (uint64_t)abs(a - b);
+    return metric == CLEAT_SSD ? gap * gap : gap;
+}
+
 static neighbour *plain_search(const example *e, const uint8_t *base, const uint8_t *queries) {
     neighbour *best = allocate(e->queries * e->k * sizeof *best);
     neighbour *all = allocate(e->rows * sizeof *all);
     for (size_t q = 0; q < e->queries; q++) {
         for (size_t row = 0; row < e->rows; row++) {
             all[row] = (neighbour){0, e->desc.first_id + row};
-            for (size_t i = 0; i < e->width; i++) {
-                uint64_t gap = (uint64_t)abs(base[row * e->width + i] - queries[q * e->width + i]);
-                all[row].distance += e->desc.metric == CLEAT_SSD ? gap * gap : gap;
-            }
+            for (size_t i = 0; i < e->width; i++)
+                all[row].distance +=
+                    term_of(e->desc.metric, base[row * e->width + i], queries[q * e->width + i]);
         }
         qsort(all, e->rows, sizeof *all, by_distance);
         memcpy(best + q * e->k, all, e->k * sizeof *all);
@@ -86,11 +91,13 @@ static void at_once(const example *e, cleat_array *base, cleat_array *queries, c
     assert_ok(cleat_nearest(base, queries, ids, *distances, &e->desc));
 }
 
+/* By SSD and by SAD, unless the example asks for Hamming. */
 static void check_by(way *search, example e) {
+    cleat_metric last = e.desc.metric == CLEAT_HAMMING ? CLEAT_HAMMING : CLEAT_SAD;
     e.desc.size = sizeof e.desc;
     uint8_t *base = make_rows(e.kind, e.rows, e.width);
     uint8_t *queries = make_rows(e.kind, e.queries, e.width);
-    for (e.desc.metric = CLEAT_SSD; e.desc.metric <= CLEAT_SAD; e.desc.metric++) {
+    for (; e.desc.metric <= last; e.desc.metric++) {
         neighbour *best = plain_search(&e, base, queries);
         cleat_type type = e.desc.metric == CLEAT_SSD ? cleat_ssd_type(e.width) : CLEAT_U32;
         EACH_VARIANT("nearest", e.desc.variant) {
@@ -142,6 +149,9 @@ static void rows_that_fill_local_memory(void **state) {
     (void)state;
     check((example){131, 700, 784, 3, .kind = RANDOM});
     check((example){20, 9000, 896, 1, .kind = RANDOM});
+    check((example){20, 700, 500, 2, .kind = RANDOM});
+    check((example){20, 700, 1530, 2, .kind = RANDOM});
+    check((example){20, 700, 200, 2, RANDOM, .desc.metric = CLEAT_HAMMING});
 }
 
 static void the_largest_distances_are_exact(void **state) {
@@ -203,6 +213,7 @@ static void prepared(const example *e, cleat_array *base, cleat_array *queries, 
 static void a_prepared_base_is_its_own(void **state) {
     (void)state;
     check_by(prepared, (example){20, 3000, 100, 7, RANDOM, .desc.scratch_bytes = 10000});
+    check_by(prepared, (example){20, 3000, 21, 7, RANDOM, .desc.metric = CLEAT_HAMMING});
 }
 
 static void mismatches_give_both_numbers(void **state) {

@@ -80,7 +80,7 @@ static void each_device_has_its_variants(void **state) {
         const char *ssd_default, *ssd, *nearest, *matmul;
     } cases[] = {
         {&hopper, "nvidia", "portable nvidia", "portable nvidia mma wgmma",
-         "portable mma wgmma hopper16 hopper"},
+         "portable mma wgmma hopper hopper16"},
         {&ampere, "nvidia", "portable nvidia", "portable nvidia mma", "portable mma"},
         {&volta, "nvidia", "portable nvidia", "portable nvidia", "portable"},
         {&pascal, "portable", "portable", "portable", "portable"},
@@ -142,6 +142,10 @@ static void check_product(const product_case *c, const tuning *stored) {
 static void products_go_by_device_and_shape(void **state) {
     (void)state;
     static const product_case cases[] = {
+        {&hopper, NULL, 1536, 1536, 1536, "hopper16 128x128x32/8x8"},
+        {&hopper, NULL, 1535, 4096, 4096, "wgmma 128x128x32/8x8"},
+        {&hopper, NULL, 8192, 256, 8192, "hopper16 128x128x32/8x8"},
+        {&hopper, NULL, 8192, 255, 8192, "wgmma 128x128x32/8x8"},
         {&hopper, NULL, 2048, 256, 2048, "hopper 128x128x32/8x8"},
         {&hopper, NULL, 2047, 256, 2048, "wgmma 128x128x32/8x8"},
         {&hopper, NULL, 2048, 255, 2048, "wgmma 128x128x32/8x8"},
@@ -236,14 +240,14 @@ typedef struct {
 static const search_case searches[] = {
     {&hopper, NULL, CLEAT_SSD, 384, 256, "wgmma", clt_plan_wgmma_scores},
     {&hopper, NULL, CLEAT_SSD, 383, 256, "mma", clt_plan_mma_scores},
-    {&hopper, NULL, CLEAT_SSD, 384, 257, "mma", clt_plan_mma_scores},
+    {&hopper, NULL, CLEAT_SSD, 384, 1537, "mma", clt_plan_mma_scores},
     {&hopper, NULL, CLEAT_SSD, 4, 16384, "mma", clt_plan_mma_scores},
     {&hopper, NULL, CLEAT_SSD, 4, 16385, "nvidia", NULL},
     {&hopper, NULL, CLEAT_SSD, 3, 128, "nvidia", NULL},
     {&hopper, NULL, CLEAT_SAD, 1000, 128, "nvidia", clt_plan_tiled_scores},
     {&hopper, "wgmma", CLEAT_SSD, 4, 128, "wgmma", clt_plan_wgmma_scores},
-    {&hopper, "wgmma", CLEAT_SSD, 4, 896, "wgmma", clt_plan_wgmma_scores},
-    {&hopper, "wgmma", CLEAT_SSD, 4, 897, "mma", clt_plan_mma_scores},
+    {&hopper, "wgmma", CLEAT_SSD, 4, 1536, "wgmma", clt_plan_wgmma_scores},
+    {&hopper, "wgmma", CLEAT_SSD, 4, 1537, "mma", clt_plan_mma_scores},
     {&hopper, "wgmma", CLEAT_SAD, 4, 128, "nvidia", clt_plan_tiled_scores},
     {&hopper, "mma", CLEAT_SSD, 1000, 128, "mma", clt_plan_mma_scores},
     {&hopper, "mma", CLEAT_SSD, 3, 128, "nvidia", NULL},
@@ -256,12 +260,11 @@ static const search_case searches[] = {
     {&amd, NULL, CLEAT_SAD, 4, 128, "portable", clt_plan_tiled_scores},
     {&amd, NULL, CLEAT_SSD, 3, 128, "portable", NULL},
     {&hopper, NULL, CLEAT_COSINE, 384, 256, "wgmma", clt_plan_wgmma_scores},
-    {&hopper, NULL, CLEAT_IP, 384, 768, "mma", clt_plan_mma_scores},
+    {&hopper, NULL, CLEAT_IP, 384, 768, "wgmma", clt_plan_wgmma_scores},
     {&hopper, NULL, CLEAT_IP, 1, 768, "nvidia", NULL},
-    {&hopper, NULL, CLEAT_HAMMING, 384, 32, "wgmma", clt_plan_wgmma_scores}, /* a byte a bit */
-    {&hopper, NULL, CLEAT_HAMMING, 384, 33, "mma", clt_plan_mma_scores},
-    {&hopper, NULL, CLEAT_HAMMING, 384, 2049, "nvidia", clt_plan_tiled_scores},
-    {&hopper, NULL, CLEAT_HAMMING, 127, 32, "nvidia", clt_plan_tiled_scores},
+    {&hopper, NULL, CLEAT_HAMMING, 384, 32, "wgmma", clt_plan_wgmma_scores},
+    {&ampere, NULL, CLEAT_HAMMING, 4, 32, "mma", clt_plan_mma_scores},
+    {&volta, NULL, CLEAT_HAMMING, 384, 32, "nvidia", clt_plan_tiled_scores},
     {&amd, NULL, CLEAT_HAMMING, 384, 32, "portable", clt_plan_tiled_scores},
     {&cpu, NULL, CLEAT_HAMMING, 4, 32, "cpu", clt_plan_cpu_bit_scores},
     {&cpu, NULL, CLEAT_SSD, 8, 128, "cpu", clt_plan_cpu_scores},

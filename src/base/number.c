@@ -155,12 +155,19 @@ static bool store_integer(cleat_type type, void *at, number value) {
 
 bool clt_store_nearest(cleat_type type, void *at, number value) {
     if (!clt_is_float(type)) return store_integer(type, at, value);
-    element e = {.f64 = clt_as_double(value)};
-    bool finite = isfinite(e.f64);
-    if (type == CLEAT_F32) e = (element){.f32 = (float)e.f64};
-    if (type == CLEAT_F16) e = (element){.u16 = to_half(e.f64)};
-    memcpy(at, &e, cleat_type_size(type));
-    return !finite || isfinite(clt_load(type, &e).f);
+    double exact = clt_as_double(value), stored = exact;
+    if (type == CLEAT_F32) {
+        float single = (float)exact;
+        memcpy(at, &single, sizeof single);
+        stored = single;
+    } else if (type == CLEAT_F16) {
+        uint16_t bits = to_half(exact);
+        memcpy(at, &bits, sizeof bits);
+        stored = from_half(bits);
+    } else {
+        memcpy(at, &exact, sizeof exact);
+    }
+    return isfinite(stored) || !isfinite(exact);
 }
 
 bool clt_store_exact(cleat_type type, void *at, number value) {

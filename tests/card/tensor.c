@@ -11,7 +11,7 @@
 enum { ROWS = 16, LINE_BYTES = 32, MOST_COLUMNS = 256, HALVES = LINE_BYTES / 2, KEPT_BITS = 25 };
 enum { STRIP = 8 }; /* columns */
 
-typedef enum { S8, U8, BF16, F16 } element;
+typedef enum { B1, S8, U8, BF16, F16 } element;
 
 typedef union {
     unsigned char bytes[LINE_BYTES];
@@ -20,6 +20,7 @@ typedef union {
 } line;
 
 static element element_named(const char *name) {
+    if (strncmp(name, ".b1", 3) == 0 && strstr(name, ".and.popc")) return B1;
     if (strncmp(name, ".s8", 3) == 0) return S8;
     if (strncmp(name, ".u8", 3) == 0) return U8;
     if (strncmp(name, ".bf16", 5) == 0) return BF16;
@@ -43,6 +44,12 @@ static void decode(line *l, element type) {
 static uint32_t add_bytes(uint32_t sum, const line *a, const line *b) {
     for (int k = 0; k < LINE_BYTES; k++)
         sum += (uint32_t)(a->whole[k] * b->whole[k]);
+    return sum;
+}
+
+static uint32_t add_bits(uint32_t sum, const line *a, const line *b) {
+    for (int k = 0; k < LINE_BYTES; k++)
+        sum += (uint32_t)__builtin_popcount((unsigned)(a->whole[k] & b->whole[k]));
     return sum;
 }
 
@@ -77,14 +84,15 @@ static void add_floats(uint32_t *sums, const line *a, const floats *b) {
     memcpy(sums, &result, sizeof result);
 }
 
-static void add_strip(uint32_t sums[ROWS][STRIP], const line *a, const line *b, bool are_bytes) {
+static void add_strip(uint32_t sums[ROWS][STRIP], const line *a, const line *b, element type) {
+    bool are_bytes = type <= U8;
     floats by_depth[HALVES];
     for (size_t n = 0; n < (size_t)STRIP * HALVES && !are_bytes; n++)
         by_depth[n / STRIP][n % STRIP] = b[n % STRIP].real[n / STRIP];
     for (size_t row = 0; row < ROWS; row++) {
         if (!are_bytes) add_floats(sums[row], &a[row], by_depth);
         for (size_t n = 0; n < STRIP && are_bytes; n++)
-            sums[row][n] = add_bytes(sums[row][n], &a[row], &b[n]);
+            sums[row][n] = (type == B1 ? add_bits : add_bytes)(sums[row][n], &a[row], &b[n]);
     }
 }
 
@@ -110,7 +118,7 @@ static void multiply(const instruction *const *lanes, line *b, size_t columns, i
             for (size_t n = 0; n < 4; n++)
                 sums[lane / 4 + n / 2 * 8][lane % 4 * 2 + n % 2] =
                     word_of(lanes[lane], (size_t)from + 4 * strip + n);
-        add_strip(sums, a, b + strip * STRIP, a_type <= U8);
+        add_strip(sums, a, b + strip * STRIP, a_type);
         for (size_t lane = 0; lane < WARP; lane++)
             for (size_t n = 0; n < 4; n++)
                 *lanes[lane]->operands[4 * strip + n] =

@@ -21,11 +21,15 @@ INLINE void store_pair(global float *at, float2 totals, bool at_once, bool has_s
     }
 }
 
-/* Numbers the tiles down bands of BAND tile rows, so that work-groups which run together share
+/* Numbers the tiles down bands of `band` tile rows, so that work-groups which run together share
  * their operands in the cache. Returns the tile's (column, row). */
+uint2 tile_in_band(uint index, uint tile_rows, uint tile_columns, uint band) {
+    uint first_row = index / (band * tile_columns) * band, within = index % (band * tile_columns);
+    uint height = min(tile_rows - first_row, band);
+    return (uint2)(within / height, first_row + within % height);
+}
+
 #define BAND 8
 uint2 tile_at(uint index, uint tile_rows, uint tile_columns) {
-    uint first_row = index / (BAND * tile_columns) * BAND, within = index % (BAND * tile_columns);
-    uint height = min(tile_rows - first_row, (uint)BAND);
-    return (uint2)(within / height, first_row + within % height);
+    return tile_in_band(index, tile_rows, tile_columns, BAND);
 }

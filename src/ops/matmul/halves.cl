@@ -36,6 +36,11 @@ typedef struct {
     worst_line worst[2];
 } survey;
 
+/* It shares an array with the ranges of all tiles (ranges.cl), so that one launch clears both. */
+global survey *survey_after(global const uint *ranges, uint tiles) {
+    return (global survey *)(ranges + 2 * tiles);
+}
+
 global line_survey *lines_of(global const survey *s) {
     return (global line_survey *)(s + 1);
 }

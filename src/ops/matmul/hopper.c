@@ -8,89 +8,88 @@ extern const embedded_program clt_survey_program, clt_hopper_pack_program, clt_h
 
 /* As in the kernels. */
 enum { TILE = 128, STEP = 32, HALVES_STEP = 64, BYTES_PER_VALUE = 6 };
-enum { PASS_GROUP = 256, MULTIPLY_GROUP = 288, WARP = 32, ITEM_VALUES = 64, SURVEY_WORDS = 4 };
+enum { GROUP = 256, WARP = 32, ITEM_VALUES = 64, RANGE_WORDS = 2, SURVEY_WORDS = 4 };
 enum { PANEL_DEPTH = 1 << 16 };
-
-/* In a shorter sum, what float16 parts lose would exceed what float32's additions do. */
-enum { LEAST_DEPTH_FOR_HALVES = 256 };
 
 typedef struct {
     const product *p;
+    bool is_surveyed;
     size_t tile_rows, tile_columns, steps;
-    cleat_array *ranges, *survey; /* no survey for three parts alone */
+    cleat_array *ranges; /* followed by the survey */
+    cleat_array *a, *b;
 } packing;
 
-static cleat_array *zeros(const operation *op, size_t rows, size_t columns) {
-    cleat_array *array = clt_op_scratch(op, CLEAT_U32, rows, columns);
-    cleat_fill_at(array, cleat_uint(0), NULL, op->where);
-    return array;
-}
+#define OPERANDS_ARGS(p)                                                                           \
+    OPERAND_ARGS((p)->a), (p)->a.lines, OPERAND_ARGS((p)->b), (p)->b.lines, (p)->depth
 
-static cleat_kernel *survey_kernel(const operation *op, operand x, const char *name) {
-    return clt_op_kernel(op, &clt_survey_program, name, "-DALONG_DEPTH=%d", x.depth_stride == 1);
-}
-
-static void survey_lines(const packing *k, operand x, size_t first_tile) {
+static cleat_kernel *pass_kernel(const packing *k, const embedded_program *program,
+                                 const char *name) {
     const product *p = k->p;
-    size_t team = x.depth_stride == 1 ? WARP : 1;
-    size_t items = x.lines * divide_up(p->depth, team * ITEM_VALUES) * team;
-    LAUNCH_ITEMS(p->op, survey_kernel(p->op, x, "survey_lines"), round_up(items, PASS_GROUP),
-                 PASS_GROUP, OPERAND_ARGS(x), k->survey, first_tile * TILE, x.lines, p->depth);
+    return clt_op_kernel(p->op, program, name, "-DA_FORM=%d -DB_FORM=%d -DSURVEYED=%d",
+                         clt_form_of(p->a, p->depth), clt_form_of(p->b, p->depth), k->is_surveyed);
 }
 
-static void take_survey(packing *k) {
+static size_t survey_items(operand x, size_t depth) {
+    size_t team = clt_form_of(x, depth) & FORM_ALONG_DEPTH ? WARP : 1;
+    return round_up(x.lines * divide_up(depth, team * ITEM_VALUES) * team, GROUP);
+}
+
+static void take_survey(const packing *k) {
     const product *p = k->p;
-    size_t lines = (k->tile_rows + k->tile_columns) * TILE;
-    k->survey = zeros(p->op, 1 + lines, SURVEY_WORDS);
-    survey_lines(k, p->a, 0);
-    survey_lines(k, p->b, k->tile_rows);
-    LAUNCH_ITEMS(p->op, survey_kernel(p->op, p->a, "find_worst_lines"), lines, TILE, k->survey,
-                 k->tile_rows, p->depth);
+    size_t of_a = survey_items(p->a, p->depth), of_b = survey_items(p->b, p->depth);
+    LAUNCH_ITEMS(p->op, pass_kernel(k, &clt_survey_program, "survey_lines"), of_a + of_b, GROUP,
+                 OPERANDS_ARGS(p), k->ranges, of_a);
+    LAUNCH_ITEMS(p->op, pass_kernel(k, &clt_survey_program, "find_worst_lines"),
+                 (k->tile_rows + k->tile_columns) * TILE, TILE, k->ranges, k->tile_rows, p->depth);
 }
 
-/* Without a survey, the kernels do not read this argument. */
-static cleat_arg survey_arg(const packing *k) {
-    return cleat_in(k->survey ? k->survey : k->ranges);
-}
-
-static cleat_array *pack(const packing *k, operand x, size_t first_tile) {
+static void pack(packing *k) {
     const operation *op = k->p->op;
-    size_t blocks = divide_up(x.lines, TILE) * k->steps;
-    cleat_array *packed =
-        clt_op_scratch(op, CLEAT_U8, blocks, (size_t)TILE * STEP * BYTES_PER_VALUE);
-    cleat_kernel *kernel =
-        clt_op_kernel(op, &clt_hopper_pack_program, NULL, "-DALONG_DEPTH=%d -DSURVEYED=%d",
-                      x.depth_stride == 1, k->survey != NULL);
-    LAUNCH_ITEMS(op, kernel, blocks * PASS_GROUP, PASS_GROUP, OPERAND_ARGS(x),
-                 cleat_any_type(cleat_out(packed)), k->ranges, first_tile, survey_arg(k), x.lines,
-                 k->p->depth, k->steps);
-    return packed;
+    size_t tiles = k->tile_rows + k->tile_columns, block = (size_t)TILE * STEP * BYTES_PER_VALUE;
+    size_t survey_words = k->is_surveyed ? (1 + tiles * TILE) * SURVEY_WORDS : 0;
+    k->ranges = clt_op_scratch(op, CLEAT_U32, 1, tiles * RANGE_WORDS + survey_words);
+    cleat_fill_at(k->ranges, cleat_uint(0), NULL, op->where);
+    if (k->is_surveyed) take_survey(k);
+    k->a = clt_op_scratch(op, CLEAT_U8, k->tile_rows * k->steps, block);
+    k->b = clt_op_scratch(op, CLEAT_U8, k->tile_columns * k->steps, block);
+    LAUNCH_ITEMS(op, pass_kernel(k, &clt_hopper_pack_program, NULL), tiles * k->steps * GROUP,
+                 GROUP, OPERANDS_ARGS(k->p), cleat_any_type(cleat_out(k->a)),
+                 cleat_any_type(cleat_out(k->b)), k->ranges, k->steps);
 }
 
-static cleat_status multiply_parts(const packing *k, const product *p, const cleat_array *a,
-                                   const cleat_array *b, bool as_halves) {
+static size_t groups_of(const packing *k, size_t width) {
+    return k->tile_rows * divide_up(k->tile_columns, width);
+}
+
+/* The tiles of one work-group. Pairs are faster, unless they leave more of the device idle. */
+static size_t best_width(const packing *k) {
+    enum { TIME_OF_ONE = 10, TIME_OF_TWO = 18 };
+    size_t units = k->p->op->info->compute_units;
+    size_t singly = divide_up(groups_of(k, 1), units) * TIME_OF_ONE;
+    size_t in_pairs = divide_up(groups_of(k, 2), units) * TIME_OF_TWO;
+    return in_pairs < singly ? 2 : 1;
+}
+
+static cleat_status multiply_parts(const packing *k) {
+    const product *p = k->p;
+    size_t width = best_width(k);
     cleat_kernel *kernel = clt_op_kernel(p->op, &clt_hopper_program, NULL,
-                                         "-DSURVEYED=%d -DHALVES=%d", k->survey != NULL, as_halves);
-    return LAUNCH_ITEMS(p->op, kernel, k->tile_rows * k->tile_columns * MULTIPLY_GROUP,
-                        MULTIPLY_GROUP, a, b, k->ranges, survey_arg(k), RESULT_ARGS(p), p->depth,
-                        k->steps);
+                                         "-DSURVEYED=%d -DWIDTH=%zu", k->is_surveyed, width);
+    return LAUNCH_ITEMS(p->op, kernel, groups_of(k, width) * GROUP, GROUP, k->a, k->b, k->ranges,
+                        RESULT_ARGS(p), p->depth, k->steps);
 }
 
 static cleat_status pack_and_multiply(const product *p, bool tries_halves) {
-    packing k = {p, divide_up(p->a.lines, TILE), divide_up(p->b.lines, TILE),
+    packing k = {p, tries_halves, divide_up(p->a.lines, TILE), divide_up(p->b.lines, TILE),
                  .steps = round_up(p->depth, tries_halves ? HALVES_STEP : STEP) / STEP};
-    k.ranges = zeros(p->op, k.tile_rows + k.tile_columns, 2);
-    if (tries_halves) take_survey(&k);
-    cleat_array *a = pack(&k, p->a, 0), *b = pack(&k, p->b, k.tile_rows);
-    cleat_status status = multiply_parts(&k, p, a, b, false);
+    pack(&k);
+    cleat_status status = multiply_parts(&k);
     product rest = *p;
     rest.c = cleat_inout(p->c.as.array);
-    if (status == CLEAT_OK && k.survey) status = multiply_parts(&k, &rest, a, b, true);
     if (status == CLEAT_OK) status = clt_matmul_leftovers(&rest, k.ranges);
-    cleat_array_free(a);
-    cleat_array_free(b);
+    cleat_array_free(k.a);
+    cleat_array_free(k.b);
     cleat_array_free(k.ranges);
-    cleat_array_free(k.survey);
     return status;
 }
 

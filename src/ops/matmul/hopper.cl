@@ -4,95 +4,102 @@
  * The tensor cores truncate as they accumulate, so the six go smallest first, start from zero at
  * every step of 32, and join the running total by ordinary, rounding additions.
  *
- * With HALVES, there are two float16 parts, three products and a step of 64: see halves.cl. Both
- * forms are launched after a survey (SURVEYED), and the one that was not packed for returns at
- * once.
+ * After a survey (SURVEYED), the operands may instead have two float16 parts. Then there are three
+ * products and a step of 64: see halves.cl. The kernel has the code for both.
  *
- * A work-group computes a 128 x 128 tile. Two warpgroups take 64 rows each, and one more warp keeps
- * a ring of STAGES steps filled through the copy engine. While one warpgroup adds up its step, the
- * other has the tensor cores. A goes to them from registers, since each of its parts is used more
- * than once and local memory has no bandwidth to spare.
+ * A work-group computes WIDTH tiles of 128 x 128, side by side. Two tiles take a quarter less from
+ * the cache than two groups would. Two warpgroups have 64 rows each: while one adds up its step,
+ * the other has the tensor cores. A goes to them from registers, since each of its parts is used
+ * more than once and local memory has no bandwidth to spare.
  *
- * Tiles twice as wide, or strict turns between the warpgroups, gain 1% or less on an H200. Under a
- * sustained load the card lowers its clock, and the rate falls with it.
- */
+ * A block is one step of one tile's lines. The copy engine brings them through a ring of slots: for
+ * each step A's, then those of B. The last warp to finish with a block asks for the next in that
+ * slot. A further warp for this would leave the others too few registers. */
 #define TILE 128
-#if HALVES
-#define STEP 64
-#define PARTS 2
-#define STAGES 3
-#define TYPES "k16.f32.f16.f16"
-#else
-#define STEP 32
-#define PARTS 3
-#define STAGES 4
-#define TYPES "k16.f32.bf16.bf16"
-#endif
 #define PACKED_STEP 32
-#define SLICES (STEP / 16) /* each is the depth that one instruction takes */
-#define CONSUMERS 2
+#define WARPS 8
+#define STEP_BLOCKS (1 + WIDTH)
 #define LINE_BYTES 16                   /* one chunk of one line */
 #define CHUNK_BYTES (TILE * LINE_BYTES) /* 8 values of every line */
 #define SLICE_BYTES (2 * CHUNK_BYTES)
 #define PART_BYTES (2 * SLICE_BYTES) /* of one packed step */
-#define BLOCK_BYTES (SLICES * PARTS * SLICE_BYTES)
+#define RING_BYTES (224 * 1024)
 #define PATIENCE (1 << 22)
 
-/* Addresses in local memory, as PTX takes them. */
+/* How the values are split. A slice is the depth that one instruction takes, which is 16. */
 typedef struct {
-    uint blocks;          /* for each stage, a block of A and then one of B */
-    uint filled, emptied; /* for each stage, an mbarrier */
+    int parts, slices;
+} splitting;
+
+#define IN_BFLOATS ((splitting){3, 2})
+#define IN_HALVES ((splitting){2, 4})
+enum { MOST_FRAGMENTS = 8, MOST_SLOTS = 9 };
+
+typedef struct {
+    splitting split;      /* known when the kernel is built */
+    uint slots, filled;   /* addresses in local memory, as PTX takes them: blocks, and mbarriers */
+    local uint *finished; /* for each slot, how often a warp has finished with it */
+    global const uchar *a, *b, *last_b;
+    uint steps;
 } ring;
 
-uint signal_of(uint signals, uint step) {
-    return signals + step % STAGES * sizeof(ulong);
-}
-uint stage_of(ring r, uint step) {
-    return r.blocks + step % STAGES * 2 * BLOCK_BYTES;
+INLINE uint block_bytes(splitting split) {
+    return split.slices * split.parts * SLICE_BYTES;
 }
 
-void wait_for(uint signals, uint step) {
+INLINE uint slots_in(ring r) {
+    return RING_BYTES / block_bytes(r.split);
+}
+
+INLINE uint signal_of(ring r, uint block) {
+    return r.filled + block % slots_in(r) * sizeof(ulong);
+}
+
+INLINE uint slot_of(ring r, uint block) {
+    return r.slots + block % slots_in(r) * block_bytes(r.split);
+}
+
+INLINE void wait_for(ring r, uint block) {
     for (int tries = 0; tries < PATIENCE; tries++) {
         uint passed;
         __asm__ volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; "
                          "selp.u32 %0, 1, 0, p; }"
                          : "=r"(passed)
-                         : "r"(signal_of(signals, step)), "r"(step / STAGES % 2)
+                         : "r"(signal_of(r, block)), "r"(block / slots_in(r) % 2)
                          : "memory");
         if (passed) return;
     }
     __asm__ volatile("trap;"); /* a failed launch is better than a hung card */
 }
 
-void open_ring(ring r) {
-    for (uint stage = 0; stage < STAGES; stage++) {
-        __asm__ volatile(
-            "mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(signal_of(r.filled, stage)));
-        __asm__ volatile(
-            "mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(signal_of(r.emptied, stage)),
-            "r"(CONSUMERS * WARPGROUP / 32));
-    }
-    publish_stores();
-}
-
-void copy_block(uint to, global const uchar *from, uint signal) {
+INLINE void ask_for(ring r, uint block) {
+    uint step = block / STEP_BLOCKS, turn = block % STEP_BLOCKS, bytes = block_bytes(r.split);
+    if (step >= r.steps) return;
+    global const uchar *lines = turn == 0 ? r.a : turn == 1 ? r.b : r.last_b;
+    __asm__ volatile(
+        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(signal_of(r, block)),
+        "r"(bytes)
+        : "memory");
     __asm__ volatile(
         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::
-            "r"(to),
-        "l"(from), "r"(BLOCK_BYTES), "r"(signal)
+            "r"(slot_of(r, block)),
+        "l"(lines + (ulong)step * bytes), "r"(bytes), "r"(signal_of(r, block))
         : "memory");
 }
 
-void produce(ring r, global const uchar *a, global const uchar *b, uint steps) {
-    for (uint step = 0; step < steps; step++, a += BLOCK_BYTES, b += BLOCK_BYTES) {
-        if (step >= STAGES) wait_for(r.emptied, step - STAGES);
-        uint signal = signal_of(r.filled, step);
-        __asm__ volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(signal),
-                         "r"(2 * BLOCK_BYTES)
-                         : "memory");
-        copy_block(stage_of(r, step), a, signal);
-        copy_block(stage_of(r, step) + BLOCK_BYTES, b, signal);
+INLINE void open_ring(ring r) {
+    for (uint slot = 0; slot < slots_in(r); slot++) {
+        __asm__ volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(signal_of(r, slot)));
+        r.finished[slot] = 0;
     }
+    publish_stores();
+    for (uint block = 0; block < slots_in(r); block++)
+        ask_for(r, block);
+}
+
+INLINE void finish_with(ring r, uint block) {
+    bool is_last = atomic_inc(r.finished + block % slots_in(r)) % WARPS == WARPS - 1;
+    if (is_last) ask_for(r, block + slots_in(r));
 }
 
 /* A warp's 16 rows by 16 values of A. Each work-item names one row of one of the four 8 x 8s. */
@@ -105,46 +112,60 @@ uint4 load_fragment(uint at) {
     return (uint4)(x, y, z, w);
 }
 
-uint offset_of(int part, int slice) {
-    return (slice / 2 * PARTS + part) * PART_BYTES + slice % 2 * SLICE_BYTES;
+INLINE uint offset_of(splitting split, int part, int slice) {
+    return (slice / 2 * split.parts + part) * PART_BYTES + slice % 2 * SLICE_BYTES;
 }
 
-INLINE void multiply_step(float *sums, uint a_at, uint b_at) {
-    uint4 a[PARTS][SLICES];
-#pragma unroll
-    for (int i = 0; i < SLICES * PARTS; i++)
-        a[i / SLICES][i % SLICES] = load_fragment(a_at + offset_of(i / SLICES, i % SLICES));
+/* `a` has the slices of each part in turn. */
+INLINE void multiply_step(splitting split, float *sums, const uint4 *a, uint b_at) {
     ulong b = describe(b_at, CHUNK_BYTES, 8 * LINE_BYTES, UNSWIZZLED);
     BEGIN_PRODUCTS("+f", sums);
 #pragma unroll
-    for (int order = PARTS - 1; order >= 0; order--) {
+    for (int order = split.parts - 1; order >= 0; order--) {
 #pragma unroll
-        for (int i = 0; i < SLICES * (order + 1); i++) {
-            int a_part = i / SLICES, b_part = order - a_part, slice = i % SLICES;
-            MULTIPLY_ASYNC("+f", TYPES, ", 1, 1, 0", sums, a[a_part][slice],
-                           b + (offset_of(b_part, slice) >> 4), order < PARTS - 1 || i > 0);
+        for (int i = 0; i < split.slices * (order + 1); i++) {
+            ulong part = b + (offset_of(split, order - i / split.slices, i % split.slices) >> 4);
+            bool adds = order < split.parts - 1 || i > 0;
+            if (split.parts == IN_HALVES.parts)
+                MULTIPLY_ASYNC("+f", "k16.f32.f16.f16", ", 1, 1, 0", sums, a[i], part, adds);
+            else
+                MULTIPLY_ASYNC("+f", "k16.f32.bf16.bf16", ", 1, 1, 0", sums, a[i], part, adds);
         }
     }
     END_PRODUCTS();
     AWAIT_PRODUCTS("+f", sums);
 }
 
-INLINE void consume(ring r, float *totals, uint steps, uint warp, uint lane) {
+/* `r` comes with the operands' starts and the number of packed steps. */
+INLINE void add_products(ring r, splitting split, uint2 first, uint2 last,
+                         float totals[WIDTH][TOTALS]) {
+    r.split = split;
+    r.steps /= 16 * split.slices / PACKED_STEP;
+    ulong tile_bytes = (ulong)r.steps * block_bytes(split);
+    r.a += first.y * tile_bytes, r.b += first.x * tile_bytes, r.last_b += last.x * tile_bytes;
+    if (get_local_id(0) == 0) open_ring(r);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    uint warp = get_local_id(0) / 32, lane = get_local_id(0) % 32;
     uint own_rows = (warp * 16 + lane % 16) * LINE_BYTES + lane / 16 * CHUNK_BYTES;
-    float sums[TOTALS];
+    float sums[TOTALS] = {0};
+    for (uint block = 0; block < r.steps * STEP_BLOCKS; block += STEP_BLOCKS) {
+        uint4 a[MOST_FRAGMENTS];
+        wait_for(r, block);
 #pragma unroll
-    for (int i = 0; i < TOTALS; i++)
-        totals[i] = sums[i] = 0;
-    for (uint step = 0; step < steps; step++) {
-        wait_for(r.filled, step);
-        multiply_step(sums, stage_of(r, step) + own_rows, stage_of(r, step) + BLOCK_BYTES);
-        if (lane == 0)
-            __asm__ volatile(
-                "mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(signal_of(r.emptied, step))
-                : "memory");
+        for (int i = 0; i < split.slices * split.parts; i++)
+            a[i] = load_fragment(slot_of(r, block) + own_rows +
+                                 offset_of(split, i / split.slices, i % split.slices));
 #pragma unroll
-        for (int i = 0; i < TOTALS; i++)
-            totals[i] += sums[i];
+        for (int tile = 0; tile < WIDTH; tile++) {
+            wait_for(r, block + 1 + tile);
+            multiply_step(split, sums, a, slot_of(r, block + 1 + tile));
+            /* A's block has served too, once the first products are there. */
+            if (lane < (tile ? 1 : 2)) finish_with(r, block + 1 + tile - lane);
+#pragma unroll
+            for (int i = 0; i < TOTALS; i++)
+                totals[tile][i] += sums[i];
+        }
     }
 }
 
@@ -171,37 +192,41 @@ INLINE void store_totals(const float *totals, global float *c, ulong stride, int
     }
 }
 
-kernel __attribute__((reqd_work_group_size(CONSUMERS * WARPGROUP + 32, 1, 1))) void
-matmul_hopper(global const uchar *a, global const uchar *b, global const uint *ranges,
-              global const uint *found, RESULT, uint depth, uint packed_steps) {
-    local uint4 blocks[STAGES * 2 * BLOCK_BYTES / sizeof(uint4)] __attribute__((aligned(128)));
-    local ulong filled[STAGES], emptied[STAGES];
-    global const survey *s = (global const survey *)found;
-    if (SURVEYED && halves_suffice(s, depth) != HALVES) return;
-    uint tile_rows = (rows + TILE - 1) / TILE;
-    uint2 place = tile_at(get_group_id(0), tile_rows, (columns + TILE - 1) / TILE);
-    ulong2 tile = convert_ulong2(place), first = tile * TILE;
-    if (!suits_tensor_cores(ranges, place, tile_rows, depth)) return;
+kernel __attribute__((reqd_work_group_size(WARPS * 32, 1, 1))) void
+matmul_hopper(global const uchar *a, global const uchar *b, global const uint *ranges, RESULT,
+              uint depth, uint packed_steps) {
+    local uint4 slots[RING_BYTES / sizeof(uint4)] __attribute__((aligned(128)));
+    local ulong filled[MOST_SLOTS];
+    local uint finished[MOST_SLOTS];
+    uint tile_rows = (rows + TILE - 1) / TILE, tile_columns = (columns + TILE - 1) / TILE;
+    global const survey *s = survey_after(ranges, tile_rows + tile_columns);
+    bool in_halves = SURVEYED && halves_suffice(s, depth);
+    uint2 place =
+        tile_in_band(get_group_id(0), tile_rows, (tile_columns + WIDTH - 1) / WIDTH, BAND * WIDTH);
+    place.x *= WIDTH;
+    uint2 last = (uint2)(min(place.x + WIDTH, tile_columns) - 1, place.y);
+    bool is_wanted[] = {suits_tensor_cores(ranges, place, tile_rows, depth),
+                        last.x > place.x && suits_tensor_cores(ranges, last, tile_rows, depth)};
+    if (!is_wanted[0] && !is_wanted[1]) return;
 
-    uint id = get_local_id(0), warp = id / 32, lane = id % 32,
-         steps = packed_steps / (STEP / PACKED_STEP);
-    ring r = {(uint)(size_t)blocks, (uint)(size_t)filled, (uint)(size_t)emptied};
-    if (id == 0) open_ring(r);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (id >= CONSUMERS * WARPGROUP) {
-        if (lane == 0)
-            produce(r, a + tile.y * steps * BLOCK_BYTES, b + tile.x * steps * BLOCK_BYTES, steps);
-        return;
+    ring r = {IN_BFLOATS, (uint)(size_t)slots, (uint)(size_t)filled, finished, a, b,
+              b,          packed_steps};
+    float totals[WIDTH][TOTALS] = {{0}};
+    if (in_halves)
+        add_products(r, IN_HALVES, place, last, totals);
+    else
+        add_products(r, IN_BFLOATS, place, last, totals);
+
+    uint warp = get_local_id(0) / 32, lane = get_local_id(0) % 32;
+    ulong row = (ulong)place.y * TILE + warp * 16 + lane / 4;
+#pragma unroll
+    for (int tile = 0; tile < WIDTH; tile++) {
+        ulong column = (ulong)(place.x + tile) * TILE + lane % 4 * 2;
+        if (!is_wanted[tile]) continue;
+        if (in_halves)
+            unscale(totals[tile], lines_of(s) + row, lines_of(s) + tile_rows * TILE + column);
+        store_totals(totals[tile], c + c_offset + row * c_stride + column, c_stride,
+                     (int)min((long)(rows - row), (long)TILE),
+                     (int)min((long)(columns - column), (long)TILE), alpha, beta);
     }
-
-    float totals[TOTALS];
-    consume(r, totals, steps, warp, lane);
-    int row = warp * 16 + lane / 4, column = lane % 4 * 2;
-    if (HALVES)
-        unscale(totals, lines_of(s) + first.y + row,
-                lines_of(s) + tile_rows * TILE + first.x + column);
-    int height = (int)min(rows - first.y, (ulong)TILE),
-        width = (int)min(columns - first.x, (ulong)TILE);
-    store_totals(totals, c + c_offset + (first.y + row) * c_stride + first.x + column, c_stride,
-                 height - row, width - column, alpha, beta);
 }

@@ -25,6 +25,9 @@ typedef struct {
 
 enum { MOST_MATMUL_SCHEMES = 16, MOST_TILINGS = 16 };
 
+/* In a shorter sum, what float16 parts lose would exceed what float32's additions do. */
+enum { LEAST_DEPTH_FOR_HALVES = 256 };
+
 /* A row of the table in schemes.c. Each variant has one, since tuning files name rows by that. */
 typedef struct {
     scheme common;

@@ -3,7 +3,8 @@
 #include "base/sizes.h"
 #include "ops/matmul/product.h"
 
-enum { LEAST_PACKED_LINES = 2048, LEAST_PACKED_DEPTH = 256 };
+enum { LEAST_PACKED_LINES = 2048, LEAST_PACKED_DEPTH = 256, LEAST_SURVEYED_LINES = 1536 };
+#define LEAST_SURVEYED_TERMS ((size_t)3 << 30)
 
 static const tiling large_mma = {64, 128, 16, 8, 8}, small_mma = {64, 64, 16, 4, 8};
 
@@ -27,13 +28,15 @@ static bool packing_pays(const product *p) {
     return is_large && wgmma_pays(p);
 }
 
-static bool mma_pays(const product *p) {
-    return has_all(p->op->can, CAP_FAST_BFLOAT) && fills_device(p, small_mma);
+/* The survey takes two more launches, which a small product does not repay. */
+static bool survey_pays(const product *p) {
+    bool is_large = min_size(p->a.lines, p->b.lines) >= LEAST_SURVEYED_LINES &&
+                    times(times(p->a.lines, p->b.lines), p->depth) >= LEAST_SURVEYED_TERMS;
+    return is_large && p->depth >= LEAST_DEPTH_FOR_HALVES && wgmma_pays(p);
 }
 
-static bool only_if_tuned(const product *p) {
-    (void)p;
-    return false;
+static bool mma_pays(const product *p) {
+    return has_all(p->op->can, CAP_FAST_BFLOAT) && fills_device(p, small_mma);
 }
 
 static tiling hopper_tiling(const product *p) {
@@ -69,17 +72,17 @@ static tiling portable_tiling(const product *p) {
 }
 
 static const matmul_scheme schemes[] = {
+    {{"hopper16", CAP_WGMMA},
+     .pays = survey_pays,
+     .default_tiling = hopper_tiling,
+     .suits = clt_suits_hopper,
+     .multiply = clt_matmul_hopper16,
+     .tilings = {"128x128x32/8x8"}},
     {{"hopper", CAP_WGMMA},
      .pays = packing_pays,
      .default_tiling = hopper_tiling,
      .suits = clt_suits_hopper,
      .multiply = clt_matmul_hopper,
-     .tilings = {"128x128x32/8x8"}},
-    {{"hopper16", CAP_WGMMA},
-     .pays = only_if_tuned,
-     .default_tiling = hopper_tiling,
-     .suits = clt_suits_hopper,
-     .multiply = clt_matmul_hopper16,
      .tilings = {"128x128x32/8x8"}},
     {{"wgmma", CAP_WGMMA},
      .pays = wgmma_pays,

@@ -1,7 +1,6 @@
 /* Makes the survey that halves.cl describes. A team of work-items reads a span of one line. It is a
  * warp if the line's values are neighbours in memory. If not, it is one work-item, and a warp reads
  * neighbouring lines. */
-#define TEAM (ALONG_DEPTH ? WARP : 1)
 #define ITEM_CHUNKS 8
 #define COUNT_SHIFT 20 /* a span's count of long values is added up above their exponents */
 
@@ -10,39 +9,50 @@ uint sum_in_warp(uint value) {
     return value;
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-survey_lines(OPERAND(x), global uint *found, ulong first_line, uint lines, uint depth) {
-    uint team = (uint)get_global_id(0) / TEAM, lane = get_local_id(0) % TEAM;
-    uint line = team % lines, first = (team / lines * ITEM_CHUNKS * TEAM + lane) * CHUNK;
-    global const float *values = x + x_offset + line * x_line_stride;
+INLINE void survey_span(operand x, uint depth, uint item, global survey *s) {
+    uint members = x.along_depth ? WARP : 1, team = item / members, lane = item % members;
+    uint line = team % x.lines, first = (team / x.lines * ITEM_CHUNKS * members + lane) * CHUNK;
+    float8 chunks[ITEM_CHUNKS];
+#pragma unroll
+    for (uint i = 0; i < ITEM_CHUNKS; i++) {
+        uint k = first + i * members * CHUNK;
+        chunks[i] = load_chunk(x, line, k, (int)depth - (int)k);
+    }
     uint8 top = 0, sums = 0;
 #pragma unroll
     for (uint i = 0; i < ITEM_CHUNKS; i++) {
-        uint k = first + i * TEAM * CHUNK;
-        uint8 bits =
-            as_uint8(load_chunk(values + k * x_depth_stride, x_depth_stride, (int)depth - (int)k));
-        uint8 exponents = bits >> 23 & 0xffu;
+        uint8 bits = as_uint8(chunks[i]), exponents = bits >> 23 & 0xffu;
         top = max(top, exponents);
         sums += (bits & LONG_BITS) != 0u ? exponents + (1u << COUNT_SHIFT) : (uint8)0;
     }
     uint4 four = sums.lo + sums.hi;
     uint sum = four.x + four.y + four.z + four.w, top_exponent = largest(top);
-    if (TEAM == WARP) {
+    if (x.along_depth) {
         sum = sum_in_warp(sum);
         top_exponent = largest_in_warp(top_exponent);
     }
     if (lane || !(sum | top_exponent)) return;
-    global line_survey *own = lines_of((global survey *)found) + first_line + line;
+    global line_survey *own = lines_of(s) + x.first_tile * TILE + line;
     atomic_max(&own->top_exponent, top_exponent);
     atomic_add(&own->long_values, sum >> COUNT_SHIFT);
     atomic_add(&own->long_exponents, sum % (1u << COUNT_SHIFT));
 }
 
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+survey_lines(OPERANDS, global uint *ranges, uint a_items) {
+    global survey *s = survey_after(ranges, TILES_IN(a_lines) + TILES_IN(b_lines));
+    uint item = (uint)get_global_id(0);
+    if (item < a_items)
+        survey_span(OPERAND_A, depth, item, s);
+    else
+        survey_span(OPERAND_B, depth, item - a_items, s);
+}
+
 /* A work-group has one tile. Lines of zeros, and those that tensor cores never get, do not count.
  */
 kernel __attribute__((reqd_work_group_size(TILE, 1, 1))) void
-find_worst_lines(global uint *found, uint tile_rows, uint depth) {
-    global survey *s = (global survey *)found;
+find_worst_lines(global uint *ranges, uint tile_rows, uint depth) {
+    global survey *s = survey_after(ranges, get_num_groups(0));
     line_survey own = lines_of(s)[get_global_id(0)];
     bool counts = own.top_exponent >= LEAST_EXPONENT && own.top_exponent <= 2 * BIAS;
     uint short_values = largest_in_warp(counts ? depth - own.long_values : 0);

@@ -38,8 +38,8 @@ cleat_type cleat_distance_type(cleat_type rows, cleat_metric metric, size_t widt
 }
 
 const char *clt_byte_options(const search *s) {
-    if (s->of_bytes == CLEAT_HAMMING) return "-DBITS=1 -DSQUARED=0";
-    return s->of_bytes == CLEAT_SSD ? "-DBITS=0 -DSQUARED=1" : "-DBITS=0 -DSQUARED=0";
+    if (is_by_bits(s)) return "-DBITS=1 -DSQUARED=0";
+    return s->metric->of_bytes == CLEAT_SSD ? "-DBITS=0 -DSQUARED=1" : "-DBITS=0 -DSQUARED=0";
 }
 
 cleat_status clt_require_search_type(const operation *op, const char *what,

@@ -1,7 +1,6 @@
 /* Copies rows of `width` bytes into longer ones, a word to a work-item, with zeros after them.
- * With SIGNED, 128 is added to each byte. With UNPACK, each bit becomes a byte of 0 or 1. */
+ * With SIGNED, 128 is added to each byte. */
 uint byte_at(global const uchar *row, ulong index, ulong width) {
-    if (UNPACK) return index / 8 < width ? row[index / 8] >> index % 8 & 1 : 0;
     return index < width ? row[index] ^ (SIGNED ? 0x80 : 0) : 0;
 }
 

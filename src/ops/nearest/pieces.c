@@ -28,15 +28,24 @@ static size_t share_of(const search *s, size_t total, size_t bytes_each, size_t 
     return clt_equal_part(total, most, most < step ? 1 : step);
 }
 
+/* In the time that it takes to measure a byte again. Tensor cores are done with narrow rows so soon
+ * that they wait for the minima's scattered stores. */
+static size_t cost_of_minimum(const search *s) {
+    enum { ON_A_CPU = 128, ON_A_GPU = 16, OF_ONE_CHUNK = 800, MOST = 40 };
+    if (op_uses(&s->op, CAP_CPU)) return ON_A_CPU;
+    if (!op_uses(&s->op, CAP_WGMMA)) return ON_A_GPU;
+    return min_size(max_size(OF_ONE_CHUNK / s->chunks, ON_A_GPU), MOST);
+}
+
 /* Larger blocks leave fewer minima to store and select from, but more rows to measure again. The
  * sum is least where the two cost the same. With few queries, one selection's latency is what
  * counts, since the rows are measured by many work-groups. */
 static void choose_blocks(const search *s, piece *p, size_t queries) {
-    enum { FILTERED_BLOCKS_PER_K = 6 }; /* that pass the filter, in usual data */
+    enum { PASSING_ON_A_CPU = 6, PASSING_ON_A_GPU = 3 }; /* what the filter costs, in k blocks */
     bool is_cpu = op_uses(&s->op, CAP_CPU);
-    size_t per_minimum = is_cpu ? 128 : 16;
+    size_t per_minimum = cost_of_minimum(s);
     size_t per_row = is_cpu || queries >= s->op.info->compute_units ? s->chunks * CHUNK + 16 : 16;
-    if (has_float_distances(s->metric)) per_row *= FILTERED_BLOCKS_PER_K;
+    if (has_float_distances(s->metric)) per_row *= is_cpu ? PASSING_ON_A_CPU : PASSING_ON_A_GPU;
     size_t rows = !is_scored(s) ? 4 : is_cpu ? 8 : 32;
     while (rows < LARGEST_BLOCK &&
            times(2 * rows * rows * s->k, per_row) < times(p->row_count, per_minimum))
@@ -93,12 +102,10 @@ static cleat_status search_batches(search *s, piece p, const cleat_array *querie
     return status;
 }
 
-/* Unpacked bits would take eight times the base, so they are never kept. */
 static coded_rows code_part(const search *s, const piece *p, const cleat_base *prepared,
                             size_t first) {
-    bool needs_norms = is_scored(s) && s->of_bytes == CLEAT_SSD && p->blocks;
-    if (!prepared || unpacks_bits(s))
-        return clt_code_base(s, p->rows, needs_norms, cleat_scratch_at);
+    bool needs_norms = is_scored(s) && scores_take_norms(s, s->op.scheme->needs) && p->blocks;
+    if (!prepared) return clt_code_base(s, p->rows, needs_norms, cleat_scratch_at);
     coded_rows all = clt_base_codes(s, prepared),
                part = clt_coded_part(s, all, first, p->row_count);
     clt_free_coded(all);
@@ -112,7 +119,7 @@ static size_t bytes_per_row(const search *s, const cleat_array *rows, bool is_pr
         return FILTER_BYTES + (is_scored(s) && !is_prepared ? coded : 0);
     bool is_coded =
         is_prepared || (s->type == CLEAT_U8 && cleat_array_shape(rows).columns == coded);
-    return NORM_BYTES + (is_coded && !unpacks_bits(s) ? 0 : coded);
+    return NORM_BYTES + (is_coded ? 0 : coded);
 }
 
 static cleat_status search_parts(search *s, const cleat_array *rows, const cleat_base *prepared,

@@ -63,7 +63,7 @@ static coded_rows exchange(const cleat_base *base, cleat_metric metric, coded_ro
 coded_rows clt_base_codes(const search *s, const cleat_base *base) {
     coded_rows kept = exchange(base, s->desc.metric, (coded_rows){0});
     if (!kept.bytes) {
-        bool may_be_scored = s->of_bytes == CLEAT_SSD && s->chunks * CHUNK <= WIDEST_SCORED;
+        bool may_be_scored = scores_take_norms(s, s->op.can) && s->chunks * CHUNK <= WIDEST_SCORED;
         coded_rows made = clt_code_base(s, base->rows, may_be_scored, cleat_empty_at);
         if (!were_made(made)) return made; /* it spoils this search, but not the next */
         kept = exchange(base, s->desc.metric, made);

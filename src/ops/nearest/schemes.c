@@ -16,13 +16,7 @@ enum {
 enum { FEW_QUERIES = 4, FEW_QUERIES_ON_A_CPU = 8 };
 
 /* A work-group of the wgmma variant holds its queries in registers, and wants them filled. */
-enum { WIDEST_FOR_WGMMA = 256, MANY_QUERIES = 384 };
-
-/* Two stages of such rows fill a multiprocessor's local memory. */
-enum { WIDEST_IF_FORCED = 896 };
-
-/* With fewer, to count the packed bits should take less time than to unpack the base. */
-enum { QUERIES_TO_UNPACK_FOR = 128 };
+enum { WIDEST_FOR_WGMMA = 1536, MANY_QUERIES = 384 };
 
 static const search_scheme schemes[] = {
     {{"wgmma", CAP_DP4A | CAP_MMA | CAP_WGMMA},
@@ -30,21 +24,12 @@ static const search_scheme schemes[] = {
      .least_queries = FEW_QUERIES,
      .pays_from_queries = MANY_QUERIES,
      .widest = WIDEST_FOR_WGMMA,
-     .plan_scores = clt_plan_wgmma_scores,
-     .unpacks_bits = true},
-    {{"wgmma", CAP_DP4A | CAP_MMA | CAP_WGMMA},
-     BY_SSD | BY_HAMMING,
-     .least_queries = FEW_QUERIES,
-     .pays_from_queries = SIZE_MAX,
-     .widest = WIDEST_IF_FORCED,
-     .plan_scores = clt_plan_wgmma_scores,
-     .unpacks_bits = true},
+     .plan_scores = clt_plan_wgmma_scores},
     {{"mma", CAP_DP4A | CAP_MMA},
      BY_SSD | BY_HAMMING,
      .least_queries = FEW_QUERIES,
      .widest = WIDEST_SCORED,
-     .plan_scores = clt_plan_mma_scores,
-     .unpacks_bits = true},
+     .plan_scores = clt_plan_mma_scores},
     {{"nvidia", CAP_DP4A},
      BY_ANY,
      .least_queries = FEW_QUERIES,
@@ -73,19 +58,10 @@ static const search_scheme schemes[] = {
 
 const scheme_table clt_nearest_schemes = SCHEME_TABLE(schemes);
 
-static bool unpacks(const search_scheme *row, const search *s) {
-    return row->unpacks_bits && s->metric->of_bytes == CLEAT_HAMMING;
-}
-
-static size_t coded_width(const search_scheme *row, const search *s) {
-    return clt_padded_width(times(s->width, unpacks(row, s) ? 8 : 1));
-}
-
 static bool fits(const search_scheme *row, const search *s, size_t queries) {
     bool has_kernels = row->metrics & 1u << s->metric->of_bytes;
-    bool takes_shape = queries >= row->least_queries && coded_width(row, s) <= row->widest;
-    size_t enough = max_size(row->pays_from_queries, unpacks(row, s) ? QUERIES_TO_UNPACK_FOR : 0);
-    bool pays = s->op.forced || queries >= enough;
+    bool takes_shape = queries >= row->least_queries && clt_padded_width(s->width) <= row->widest;
+    bool pays = s->op.forced || queries >= row->pays_from_queries;
     return has_kernels && takes_shape && pays;
 }
 
@@ -109,6 +85,5 @@ const search_scheme *clt_choose_search(const search *s, size_t queries, capabili
 
 void clt_set_search_scheme(search *s, const search_scheme *row) {
     clt_set_scheme(&s->op, &row->common);
-    s->of_bytes = unpacks(row, s) ? CLEAT_SSD : s->metric->of_bytes;
-    s->chunks = coded_width(row, s) / CHUNK;
+    s->chunks = clt_padded_width(s->width) / CHUNK;
 }

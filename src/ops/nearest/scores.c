@@ -1,9 +1,9 @@
 /* The least score of each block, for many queries. Each scheme has a program of two kernels:
  * pack_queries, which lays the queries out for it, and least_scores.
  *
- * By SAD and Hamming the score is the distance. By SSD it is norm - 2 (query - 128) . row, which
- * differs from the distance by a term that depends on the query alone, and needs only products of
- * bytes. */
+ * By SAD the score is the distance. By SSD it is norm - 2 (query - 128) . row, which differs from
+ * the distance by a term that depends on the query alone, and needs only products of bytes. By
+ * Hamming it is the distance, but on tensor cores norm - 2 query . row, with products of bits. */
 #include "base/sizes.h"
 #include "ops/nearest/search.h"
 
@@ -34,28 +34,41 @@ scores_plan clt_plan_mma_scores(const search *s, const piece *p) {
     plan.block_step = max_size(
         min_size(WARP_ROWS / p->block_rows, warps / (256 * (size_t)s->op.info->compute_units)), 1);
     plan.packed_words = round_up(p->query_count, plan.query_step) * slabs * SLAB_CHUNKS * 4;
-    snprintf(plan.options, sizeof plan.options, "-DNVIDIA -DTILES=%zu -DHELD_SLABS=%zu -DGROUP=%zu",
-             tiles, tiles * slabs <= MOST_HELD ? slabs : 0, plan.group);
+    snprintf(plan.options, sizeof plan.options,
+             "-DNVIDIA -DBITS=%d -DTILES=%zu -DHELD_SLABS=%zu -DGROUP=%zu", is_by_bits(s), tiles,
+             tiles * slabs <= MOST_HELD ? slabs : 0, plan.group);
     return plan;
 }
 
+/* A work-item has 4 registers for each tile and step of its queries, and one for every two rows of
+ * a stage. The wider the rows, the fewer queries and rows fit. */
+typedef struct {
+    size_t most_steps, group, tiles, stage_rows, stages;
+} wgmma_form;
+
+static const wgmma_form wgmma_forms[] = {{4, 512, 2, 128, 3},  {8, 512, 1, 128, 3},
+                                         {16, 384, 1, 128, 3}, {26, 384, 1, 64, 3},
+                                         {36, 256, 1, 64, 3},  {SIZE_MAX, 256, 1, 64, 2}};
+
 scores_plan clt_plan_wgmma_scores(const search *s, const piece *p) {
-    enum { STAGE_ROWS = 128, GROUP_ROWS = 8192, STEP_CHUNKS = 2, MOST_NARROW_STEPS = 8 };
-    size_t steps = divide_up(s->chunks, STEP_CHUNKS), tiles = steps <= 4 ? 2 : 1;
-    /* Wide rows need twice the registers in each work-item, and leave room for only two stages. */
-    bool is_wide = steps > MOST_NARROW_STEPS;
-    size_t group = is_wide ? 256 : 512;
-    scores_plan plan = {&clt_scores_wgmma_program, .query_step = group / 2 * tiles,
-                        .task_items = group, .group = group};
+    enum { GROUP_ROWS = 8192, STEP_CHUNKS = 2 };
+    size_t steps = divide_up(s->chunks, STEP_CHUNKS);
+    const wgmma_form *form = wgmma_forms;
+    while (form->most_steps < steps)
+        form++;
+    scores_plan plan = {&clt_scores_wgmma_program, .query_step = form->group / 2 * form->tiles,
+                        .task_items = form->group, .group = form->group};
     /* A work-group goes on long enough to pay for filling its ring, unless there are few of them.
      */
     size_t work = divide_up(p->query_count, plan.query_step) * p->blocks * p->block_rows;
     size_t rows = min_size(GROUP_ROWS, work / (8 * (size_t)s->op.info->compute_units) + 1);
-    plan.block_step = divide_up(round_up(rows, STAGE_ROWS), p->block_rows);
+    plan.block_step = divide_up(round_up(rows, form->stage_rows), p->block_rows);
     plan.packed_words = round_up(p->query_count, plan.query_step) * steps * STEP_CHUNKS * 4;
     snprintf(plan.options, sizeof plan.options,
-             "-DNVIDIA -DTILES=%zu -DSTEPS=%zu -DSTAGES=%d -DRUN_ROWS=%zu -DGROUP=%zu", tiles,
-             steps, is_wide ? 2 : 3, min_size(p->block_rows, STAGE_ROWS), plan.group);
+             "-DNVIDIA -DBITS=%d -DTILES=%zu -DSTEPS=%zu -DSTAGES=%zu -DLINES=%zu -DRUN_ROWS=%zu "
+             "-DGROUP=%zu",
+             is_by_bits(s), form->tiles, steps, form->stages, form->stage_rows,
+             min_size(p->block_rows, form->stage_rows), plan.group);
     return plan;
 }
 
@@ -97,9 +110,9 @@ cleat_array *clt_least_scores(const search *s, const piece *p, const cleat_array
         divide_up(p->query_count, plan.query_step) * divide_up(p->blocks, plan.block_step);
     LAUNCH_ITEMS(op, clt_op_kernel(op, plan.program, "least_scores", "%s", plan.options),
                  tasks * plan.task_items, plan.group, AS_ANY(p->coded.bytes),
-                 AS_ANY(s->of_bytes == CLEAT_SSD ? norms : p->coded.bytes), AS_ANY(packed),
-                 cleat_out(minima), s->chunks, p->query_count, plan.query_step, p->blocks,
-                 plan.block_step, p->block_rows);
+                 AS_ANY(scores_take_norms(s, op->scheme->needs) ? norms : p->coded.bytes),
+                 AS_ANY(packed), cleat_out(minima), s->chunks, p->query_count, plan.query_step,
+                 p->blocks, plan.block_step, p->block_rows);
     cleat_array_free(packed);
     return minima;
 }

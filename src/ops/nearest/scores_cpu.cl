@@ -6,20 +6,25 @@
  * VNNI's vpdpbusd would be about twice as fast. But distributions build PoCL for processors without
  * it, so it needs inline assembly, which crashes PoCL 6.0. */
 #define STRIP 32
+#define AS_SHORTS(x) __builtin_astype(x, shorts)
 
 #ifdef __AVX512BW__
 #define LANES 16
 #define TILE_ROWS 8
 typedef int16 sums;
 typedef short shorts __attribute__((vector_size(64)));
-#define AS_SHORTS(x) __builtin_astype(x, shorts)
 #define PRODUCTS(a, b) as_int16(__builtin_ia32_pmaddwd512(AS_SHORTS(a), AS_SHORTS(b)))
 #else
 #define LANES 8
 #define TILE_ROWS 2
 typedef int8 sums;
+#ifdef __AVX2__
+typedef short shorts __attribute__((vector_size(32)));
+#define PRODUCTS(a, b) as_int8(__builtin_ia32_pmaddwd256(AS_SHORTS(a), AS_SHORTS(b)))
+#else
 #define ADD_PAIRS(x) ((x).even + (x).odd)
 #define PRODUCTS(a, b) ADD_PAIRS(convert_int16(as_short16(a)) * convert_int16(as_short16(b)))
+#endif
 #endif
 #define VECTORS (STRIP / LANES)
 

@@ -1,10 +1,15 @@
-/* SSD on NVIDIA's integer tensor cores. A warp takes TILES tiles of 16 queries through its blocks,
- * 32 rows at a time. One instruction multiplies a tile by 8 rows, 32 bytes deep.
+/* Scores on NVIDIA's integer tensor cores. A warp takes TILES tiles of 16 queries through its
+ * blocks, 32 rows at a time. One instruction multiplies a tile by 8 rows, 32 bytes deep.
  *
  * The order of a sum's terms does not matter, so four lanes read a slab of 64 bytes of a row just
  * as it lies, and the queries are packed to match: [tile][slab][half][lane]. There is no local
  * memory and no barrier. Where the queries fit in registers, HELD_SLABS is the number of slabs,
  * else 0. */
+#if BITS
+#define TYPES "k256.row.col.s32.b1.b1.s32.and.popc"
+#else
+#define TYPES "k32.row.col.s32.s8.u8.s32"
+#endif
 #define STEP_ROWS 32
 #define STRIPS 4 /* of 8 rows, in a step */
 
@@ -17,12 +22,13 @@ uint packed_word(global const uint *queries, uint index, uint query_count, uint 
     uint part = index % 4, lane = index / 4 % WARP, second = index / (4 * WARP) % 2;
     uint slab = index / (8 * WARP) % slabs_in(chunks), tile = index / (8 * WARP) / slabs_in(chunks);
     return query_word(queries, 16 * tile + lane / 4 + part % 2 * 8,
-                      4 * (4 * slab + lane % 4) + 2 * second + part / 2, query_count, chunks, true);
+                      4 * (4 * slab + lane % 4) + 2 * second + part / 2, query_count, chunks,
+                      !BITS);
 }
 
 int4 multiply(int4 sums, uint4 tile, uint2 row) {
     int x = sums.x, y = sums.y, z = sums.z, w = sums.w;
-    __asm__("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, "
+    __asm__("mma.sync.aligned.m16n8" TYPES " {%0, %1, %2, %3}, "
             "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
             : "+r"(x), "+r"(y), "+r"(z), "+r"(w)
             : "r"(tile.x), "r"(tile.y), "r"(tile.z), "r"(tile.w), "r"(row.x), "r"(row.y));

@@ -48,15 +48,13 @@ typedef struct {
     unsigned id_bits;         /* of a key */
     cleat_arg ids, distances; /* out until a launch has written part of them */
 
-    /* These follow from the scheme. */
-    cleat_metric of_bytes;
     size_t chunks; /* in a coded row */
 } search;
 
 /* Rows as the kernels for bytes take them. Only `bytes` is always there. */
 typedef struct {
     cleat_array *bytes;
-    cleat_array *norms;            /* each row's SSD from 128, 128, ... */
+    cleat_array *norms; /* each row's SSD from 128, 128, ..., or the bits that it has set */
     cleat_array *residuals, *grid; /* see floats/floats.h */
 } coded_rows;
 
@@ -74,7 +72,7 @@ typedef struct {
 /* How to launch one program for scores: see scores.c. */
 typedef struct {
     const embedded_program *program;
-    char options[96];
+    char options[128];
     size_t packed_words;
     size_t query_step, block_step; /* what one task takes */
     size_t task_items, group;
@@ -84,7 +82,6 @@ typedef struct {
 typedef struct {
     scheme common;
     unsigned metrics;             /* a bit for each cleat_metric of bytes */
-    bool unpacks_bits;            /* for Hamming: to a byte each, whose SSD is that distance */
     size_t least_queries, widest; /* the shapes that it takes; the width is in coded bytes */
     size_t pays_from_queries;     /* with fewer, it runs only if it is forced */
     scores_plan (*plan_scores)(const search *s, const piece *p); /* NULL if the minima are keys */
@@ -98,8 +95,13 @@ static inline bool is_scored(const search *s) {
     return search_scheme_of(s)->plan_scores != NULL;
 }
 
-static inline bool unpacks_bits(const search *s) {
-    return s->of_bytes != s->metric->of_bytes;
+static inline bool is_by_bits(const search *s) {
+    return s->metric->of_bytes == CLEAT_HAMMING;
+}
+
+/* Whether the kernels for scores that have these capabilities work by products and norms. */
+static inline bool scores_take_norms(const search *s, capabilities used) {
+    return s->metric->of_bytes == CLEAT_SSD || (is_by_bits(s) && has_all(used, CAP_MMA));
 }
 
 /* One more than k if the best block's nearest row may be the query itself. */
@@ -146,7 +148,7 @@ typedef cleat_array *array_maker(cleat_device *device, cleat_type type, cleat_sh
                                  const char *where);
 size_t clt_padded_width(size_t width);
 void clt_pad_rows(const operation *op, const cleat_array *rows, cleat_array *padded);
-cleat_array *clt_row_norms(const operation *op, const cleat_array *bytes, array_maker *make);
+cleat_array *clt_row_norms(const search *s, const cleat_array *bytes, array_maker *make);
 coded_rows clt_code_base(const search *s, const cleat_array *rows, bool with_norms,
                          array_maker *make);
 coded_rows clt_code_queries(const search *s, const piece *p);

@@ -33,7 +33,7 @@ static coded_rows encode(const search *s, const cleat_array *rows, const cleat_a
     LAUNCH_ITEMS(op, coder.kernel, count * coder.team, coder.group, ROWS_ARGS(s, rows), grid,
                  padded, are_queries, cleat_any_type(cleat_out(made.bytes)),
                  cleat_out(made.residuals));
-    made.norms = clt_row_norms(op, made.bytes, make);
+    made.norms = clt_row_norms(s, made.bytes, make);
     return made;
 }
 

@@ -50,17 +50,18 @@ static const char *metric_name(cleat_metric metric) {
 
 float_kernel clt_float_kernel(const search *s, const embedded_program *program, const char *name,
                               size_t sums) {
-    enum { GPU_GROUP = 128, GPU_STEP = 4 };
+    enum { GPU_GROUP = 128, GPU_STEP = 4, GPU_TEAM_ROWS = 4 };
     const operation *op = &s->op;
     bool is_cpu = op_uses(op, CAP_CPU), has_float64 = op->info->has_float64;
     float_kernel made = {.group = is_cpu ? 1 : clt_group_size(op, GPU_GROUP),
-                         .team = clt_team_size(s, divide_up(s->width, GPU_STEP))};
+                         .team = clt_team_size(s, divide_up(s->width, GPU_STEP)),
+                         .team_rows = is_cpu || !has_float64 ? 1 : GPU_TEAM_ROWS};
     made.kernel = clt_op_kernel(
         op, program, name,
         "-DMETRIC=%s -DLARGEST_FIRST=%d -DELEMENT=%s -DHALF=%d -DALIGNED=%d -DCPU=%d -DFLOAT64=%d "
-        "-DSUMS=%zu -DTEAM=%zu -DGROUP=%zu",
+        "-DNVIDIA=%d -DSUMS=%zu -DTEAM=%zu -DTEAM_ROWS=%zu -DGROUP=%zu",
         metric_name(s->desc.metric), s->metric->largest_first, clt_opencl_type_name(s->type),
-        s->type == CLEAT_F16, !is_cpu && s->width % GPU_STEP == 0, is_cpu, has_float64, sums,
-        made.team, made.group);
+        s->type == CLEAT_F16, !is_cpu && s->width % GPU_STEP == 0, is_cpu, has_float64,
+        op_uses(op, CAP_DP4A), sums, made.team, made.team_rows, made.group);
     return made;
 }

@@ -47,7 +47,8 @@ cleat_status clt_select_listed(search *s, const piece *p, query_lists rows) {
     size_t capacity = capacity_of(rows);
     cleat_array *keys = clt_filled(s, CLEAT_U64, p->query_count, capacity, 0);
     float_kernel measure = direct_kernel(s, "measure_listed");
-    size_t groups = clt_groups_per_query(s, p, divide_up(capacity, measure.group / measure.team));
+    size_t turn_rows = measure.group / measure.team * measure.team_rows;
+    size_t groups = clt_groups_per_query(s, p, divide_up(capacity, turn_rows));
     LAUNCH_ITEMS(&s->op, measure.kernel, p->query_count * groups * measure.group, measure.group,
                  BASE_ARGS(p), p->queries, s->width, p->query_count, p->row_count, rows.items,
                  rows.counts, capacity, cleat_inout(keys), p->first_id, first_self(s, p));

@@ -1,4 +1,6 @@
-/* True distances, for one query in each work-group and one row in each team. */
+/* True distances, for one query in each work-group. A team has TEAM_ROWS rows on their way at once,
+ * and widens the query's values once for all of them. */
+#define TURN_ROWS (TEAMS * TEAM_ROWS)
 #define ROWS_AHEAD 2
 #define PARTS (METRIC == COSINE ? 3 : 1)
 
@@ -38,25 +40,47 @@ INLINE float distance_of_pair(const total *parts) {
 #endif
 
 /* The team's first work-item gets the result. */
-INLINE int score_of_pair(global const ELEMENT *query, global const ELEMENT *row, ulong width,
-                         local total *shared) {
-    total sums[] = {NO_TOTAL, NO_TOTAL, NO_TOTAL};
-    for (ulong column = FIRST_COLUMN; column < width; column += TEAM_STEP)
-        add_step(sums, values_at(query, column, width), values_at(row, column, width));
-#if TEAM > 1
-    uint id = get_local_id(0);
+INLINE total total_of_team(total own, local total *shared) {
+#if NVIDIA && FLOAT64
 #pragma unroll
-    for (int part = 0; part < PARTS; part++)
-        shared[part * GROUP + id] = sums[part];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int other = 1; other < TEAM && id % TEAM == 0; other++) {
-#pragma unroll
-        for (int part = 0; part < PARTS; part++)
-            sums[part] = add_totals(sums[part], shared[part * GROUP + id + other]);
+    for (int distance = 1; distance < TEAM; distance *= 2) {
+        uint2 halves = as_uint2(own);
+        own += as_double((uint2)(from_lane(halves.x, distance), from_lane(halves.y, distance)));
     }
+#elif TEAM > 1
+    uint id = get_local_id(0);
+    shared[id] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int other = 1; other < TEAM && id % TEAM == 0; other++)
+        own = add_totals(own, shared[id + other]);
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-    return score_of_float(distance_of_pair(sums));
+    return own;
+}
+
+/* The team's first work-item gets the results. */
+INLINE void score_rows(int *scores, global const ELEMENT *query, global const ELEMENT *base,
+                       const uint *rows, ulong stride, ulong width, local total *shared) {
+    total sums[TEAM_ROWS][3];
+#pragma unroll
+    for (int i = 0; i < TEAM_ROWS; i++)
+        sums[i][0] = sums[i][1] = sums[i][2] = NO_TOTAL;
+    for (ulong column = FIRST_COLUMN; column < width; column += TEAM_STEP) {
+        values own = values_at(query, column, width), others[TEAM_ROWS];
+#pragma unroll
+        for (int i = 0; i < TEAM_ROWS; i++)
+            others[i] = values_at(base + rows[i] * stride, column, width);
+#pragma unroll
+        for (int i = 0; i < TEAM_ROWS; i++)
+            add_step(sums[i], own, others[i]);
+    }
+#pragma unroll
+    for (int i = 0; i < TEAM_ROWS; i++) {
+#pragma unroll
+        for (int part = 0; part < PARTS; part++)
+            sums[i][part] = total_of_team(sums[i][part], shared);
+        scores[i] = score_of_float(distance_of_pair(sums[i]));
+    }
 }
 
 #define ROWS_AND_QUERIES                                                                           \
@@ -66,15 +90,21 @@ INLINE int score_of_pair(global const ELEMENT *query, global const ELEMENT *row,
 /* A work-group for each query and block. */
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 least_in_passes(ROWS_AND_QUERIES, global int *restrict minima, uint blocks, uint block_rows) {
-    local total shared[PARTS * GROUP];
+    local total shared[GROUP];
     uint query = (uint)get_group_id(0) % query_count, block = (uint)get_group_id(0) / query_count;
     uint id = get_local_id(0), done = 0;
     int least = INT_MAX;
     do {
-        ulong row = block * block_rows + min(done + id / TEAM, block_rows - 1);
-        least =
-            min(least, score_of_pair(queries + query * width, base + row * stride, width, shared));
-        done += TEAMS;
+        uint rows[TEAM_ROWS];
+        int scores[TEAM_ROWS];
+#pragma unroll
+        for (int i = 0; i < TEAM_ROWS; i++)
+            rows[i] = block * block_rows + min(done + i * TEAMS + id / TEAM, block_rows - 1);
+        score_rows(scores, queries + query * width, base, rows, stride, width, shared);
+#pragma unroll
+        for (int i = 0; i < TEAM_ROWS; i++)
+            least = min(least, scores[i]);
+        done += TURN_ROWS;
     } while (done < block_rows);
 #if TEAMS > 1
     local int of_teams[TEAMS];
@@ -91,20 +121,27 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 measure_listed(ROWS_AND_QUERIES, uint row_count, global const uint *restrict lists,
                global const uint *restrict counts, uint capacity, global ulong *restrict keys,
                ulong first_id, ulong first_self) {
-    local total shared[PARTS * GROUP];
+    local total shared[GROUP];
     uint query = (uint)get_group_id(0) % query_count;
-    uint2 part = own_part(min(counts[query], capacity), TEAMS, query_count);
+    uint2 part = own_part(min(counts[query], capacity), TURN_ROWS, query_count);
     uint done = part.x, end = part.y;
     lists += (ulong)query * capacity, keys += (ulong)query * capacity;
     do {
-        uint slot = done + get_local_id(0) / TEAM;
+        uint slot = done + get_local_id(0) / TEAM * TEAM_ROWS, rows[TEAM_ROWS];
+        int scores[TEAM_ROWS];
         if (CPU && slot + ROWS_AHEAD < end)
             fetch_ahead(base + lists[slot + ROWS_AHEAD] * stride, width * sizeof(ELEMENT));
-        ulong row = slot < end ? min(lists[slot], row_count - 1) : 0, id = first_id + row;
-        int score = score_of_pair(queries + query * width, base + row * stride,
-                                  slot < end ? width : 0, shared);
-        if (slot < end && get_local_id(0) % TEAM == 0)
-            keys[slot] = id == first_self + query ? NO_KEY : key_of_score(score, id);
-        done += TEAMS;
+#pragma unroll
+        for (int i = 0; i < TEAM_ROWS; i++)
+            rows[i] = slot + i < end ? min(lists[slot + i], row_count - 1) : 0;
+        score_rows(scores, queries + query * width, base, rows, stride, slot < end ? width : 0,
+                   shared);
+#pragma unroll
+        for (int i = 0; i < TEAM_ROWS; i++) {
+            ulong id = first_id + rows[i];
+            if (slot + i < end && get_local_id(0) % TEAM == 0)
+                keys[slot + i] = id == first_self + query ? NO_KEY : key_of_score(scores[i], id);
+        }
+        done += TURN_ROWS;
     } while (done < end);
 }

@@ -50,10 +50,10 @@ query_lists clt_empty_lists(const search *s, const piece *p, size_t capacity);
 void clt_free_lists(query_lists lists);
 size_t clt_groups_per_query(const search *s, const piece *p, size_t most);
 
-/* A kernel that has values.cl. Its teams share a row each, and its totals have `sums` lanes. */
+/* A kernel that has values.cl. A team shares `team_rows` rows, and totals have `sums` lanes. */
 typedef struct {
     cleat_kernel *kernel;
-    size_t group, team;
+    size_t group, team, team_rows;
 } float_kernel;
 float_kernel clt_float_kernel(const search *s, const embedded_program *program, const char *name,
                               size_t sums);

@@ -39,6 +39,7 @@ INLINE values whole_step(global const ELEMENT *at) {
 
 /* Zeros past the row's end. */
 INLINE values values_at(global const ELEMENT *row, ulong column, ulong width) {
+    if (ALIGNED) return column < width ? whole_step(row + column) : 0;
     if (column + STEP <= width) return whole_step(row + column);
     float last[STEP] = {0};
     for (uint i = 0; column + i < width; i++)

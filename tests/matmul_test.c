@@ -221,6 +221,8 @@ static void hide_one_outlier(matrix *a, matrix *b, matrix *c) {
 static void each_element_is_accurate_whatever_the_magnitudes(void **state) {
     (void)state;
     check_with((example){130, 300, 140, .alpha = 1}, scale_each_line);
+    /* So many tiles that a Hopper card takes them in pairs, with one left over in each row. */
+    check_with((example){130, 256, 8500, .alpha = 1}, scale_each_line);
     check_with((example){130, 300, 140, .alpha = 1}, pair_large_with_small);
     check_with((example){130, 300, 140, .alpha = 1}, hide_one_outlier);
 }

@@ -21,7 +21,7 @@ void clt_pad_rows(const operation *op, const cleat_array *rows, cleat_array *pad
     pad(op, rows, cleat_array_shape(rows).columns, padded);
 }
 
-cleat_array *clt_row_norms(const search *s, const cleat_array *bytes, array_maker *make) {
+static cleat_array *norms_of(const search *s, const cleat_array *bytes, array_maker *make) {
     const operation *op = &s->op;
     cleat_shape shape = cleat_array_shape(bytes);
     cleat_array *norms = make(op->device, CLEAT_U32, cleat_matrix(shape.rows, 1), op->where);
@@ -56,7 +56,7 @@ coded_rows clt_code_base(const search *s, const cleat_array *rows, bool with_nor
                          array_maker *make) {
     if (has_float_distances(s->metric)) return clt_round_base(s, rows, make);
     cleat_array *bytes = bytes_of(s, rows, make);
-    return (coded_rows){bytes, .norms = with_norms ? clt_row_norms(s, bytes, make) : NULL};
+    return (coded_rows){bytes, .norms = with_norms ? norms_of(s, bytes, make) : NULL};
 }
 
 coded_rows clt_code_queries(const search *s, const piece *p) {

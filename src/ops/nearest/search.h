@@ -148,7 +148,6 @@ typedef cleat_array *array_maker(cleat_device *device, cleat_type type, cleat_sh
                                  const char *where);
 size_t clt_padded_width(size_t width);
 void clt_pad_rows(const operation *op, const cleat_array *rows, cleat_array *padded);
-cleat_array *clt_row_norms(const search *s, const cleat_array *bytes, array_maker *make);
 coded_rows clt_code_base(const search *s, const cleat_array *rows, bool with_norms,
                          array_maker *make);
 coded_rows clt_code_queries(const search *s, const piece *p);

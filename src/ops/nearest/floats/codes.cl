@@ -10,41 +10,44 @@
 #define LESSER(a, b) ((a) < (b) ? (a) : (b)) /* each gives b if either is NaN */
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 
-/* The sum or the largest of all lanes in the team, for each of its work-items. */
-INLINE float of_team(values lanes, bool largest, local float *shared) {
-#define COMBINE(a, b) (largest ? GREATER(a, b) : (a) + (b))
+/* Defines a function that combines all lanes in the team, for each of its work-items. */
 #if STEP == 16
-    float8 eight = COMBINE(lanes.lo, lanes.hi);
-    float4 four = COMBINE(eight.lo, eight.hi);
+#define TO_FOUR(combine, v) combine(combine(v.s0123, v.s4567), combine(v.s89ab, v.scdef))
 #else
-    float4 four = lanes;
+#define TO_FOUR(combine, v) v
 #endif
-    float2 two = COMBINE(four.lo, four.hi);
-    float result = COMBINE(two.x, two.y);
-#if TEAM > 1
-    uint id = get_local_id(0);
-    shared[id] = result;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    result = 0;
-    for (uint other = 0; other < TEAM; other++)
-        result = COMBINE(shared[id / TEAM * TEAM + other], result);
-    barrier(CLK_LOCAL_MEM_FENCE);
-#endif
-    return result;
-}
+#define OF_TEAM(name, type, combine)                                                               \
+    INLINE type name(JOIN(type, STEP) lanes, local uint *shared) {                                 \
+        type##4 four = TO_FOUR(combine, lanes);                                                    \
+        type##2 two = combine(four.lo, four.hi);                                                   \
+        type result = combine(two.x, two.y);                                                       \
+        if (TEAM == 1) return result;                                                              \
+        uint id = get_local_id(0);                                                                 \
+        shared[id] = as_uint(result);                                                              \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+        result = 0;                                                                                \
+        for (uint other = 0; other < TEAM; other++)                                                \
+            result = combine(as_##type(shared[id / TEAM * TEAM + other]), result);                 \
+        barrier(CLK_LOCAL_MEM_FENCE);                                                              \
+        return result;                                                                             \
+    }
+#define PLUS(a, b) ((a) + (b))
+OF_TEAM(largest_of_team, float, GREATER)
+OF_TEAM(sum_of_team, float, PLUS)
+OF_TEAM(count_of_team, int, PLUS)
 
-INLINE float reach_of(global const ELEMENT *row, ulong width, local float *shared) {
+INLINE float reach_of(global const ELEMENT *row, ulong width, local uint *shared) {
     values most = 0;
     for (ulong column = FIRST_COLUMN; column < width; column += TEAM_STEP) {
         values x = values_at(row, column, width);
         most = GREATER(GREATER(x, -x), most);
     }
-    return of_team(most, true, shared);
+    return largest_of_team(most, shared);
 }
 
 /* Two factors, since their product may be out of range. For the cosine they give the row a length
  * of 1; the second is 0 if the row has no direction. */
-INLINE float2 factors_of(global const ELEMENT *row, ulong width, local float *shared) {
+INLINE float2 factors_of(global const ELEMENT *row, ulong width, local uint *shared) {
 #if METRIC == COSINE
     float first = 1 / clamp(reach_of(row, width, shared), 0x1p-100f, 0x1p100f);
     values squares = 0;
@@ -52,7 +55,7 @@ INLINE float2 factors_of(global const ELEMENT *row, ulong width, local float *sh
         values x = values_at(row, column, width) * first;
         squares += x * x;
     }
-    float sum = of_team(squares, false, shared);
+    float sum = sum_of_team(squares, shared);
     return (float2)(first, sum > 0 && isfinite(sum) ? rsqrt(sum) : 0);
 #else
     return 1;
@@ -64,7 +67,7 @@ INLINE float2 factors_of(global const ELEMENT *row, ulong width, local float *sh
 /* GROUPS times MEMBERS rows, from all over the base. The grid ignores what is not finite. */
 TEAMWORK take_sample(global const ELEMENT *restrict base, ulong stride, ulong width, ulong count,
                      global values *restrict sample, ulong padded) {
-    local float shared[GROUP];
+    local uint shared[GROUP];
     ulong index = get_global_id(0) / TEAM, golden_fraction = index * 40503 % 65536;
     global const ELEMENT *row = base + golden_fraction * count / 65536 * stride;
     float2 factors = factors_of(row, width, shared);
@@ -132,8 +135,9 @@ float residual_of(float squares, float scale, ulong padded) {
 
 TEAMWORK encode(global const ELEMENT *restrict rows, ulong stride, ulong width, ulong count,
                 global const float *restrict grid, ulong padded, uint are_queries,
-                global JOIN(uchar, STEP) *restrict codes, global float *restrict residuals) {
-    local float shared[GROUP];
+                global JOIN(uchar, STEP) *restrict codes, global uint *restrict norms,
+                global float *restrict residuals) {
+    local uint shared[GROUP];
     ulong index = get_global_id(0) / TEAM;
     global const ELEMENT *row = rows + min(index, count - 1) * stride;
     float2 factors = factors_of(row, width, shared);
@@ -144,6 +148,7 @@ TEAMWORK encode(global const ELEMENT *restrict rows, ulong stride, ulong width, 
     if (is_free) scale = scale_for(reach);
 #endif
     values squares = 0;
+    JOIN(int, STEP) code_squares = 0;
     for (ulong column = FIRST_COLUMN; index < count && column < padded; column += TEAM_STEP) {
         values x = values_at(row, column, width) * factors.x * factors.y;
         values centre = is_free ? 0 : JOIN(vload, STEP)(0, grid + column);
@@ -152,9 +157,12 @@ TEAMWORK encode(global const ELEMENT *restrict rows, ulong stride, ulong width, 
         JOIN(int, STEP) code = JOIN(convert_int, STEP)(within + 128.5f);
         values lost = (METRIC == IP ? place : within) - TO_VALUES(code - 128);
         squares += lost * lost;
+        code_squares += (code - 128) * (code - 128);
         codes[(index * padded + column) / STEP] = JOIN(convert_uchar, STEP)(code);
     }
-    float sum = of_team(squares, false, shared);
-    if (index < count && get_local_id(0) % TEAM == 0)
-        residuals[index] = residual_of(sum, scale, padded);
+    float sum = sum_of_team(squares, shared);
+    int norm = count_of_team(code_squares, shared);
+    if (index >= count || get_local_id(0) % TEAM) return;
+    norms[index] = (uint)norm;
+    residuals[index] = residual_of(sum, scale, padded);
 }

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+extern const embedded_program clt_floats_program;
+
 float clt_float_radius(const search *s) {
     return s->desc.has_radius ? (float)s->desc.radius : NAN;
 }
@@ -48,20 +50,20 @@ static const char *metric_name(cleat_metric metric) {
     return metric == CLEAT_IP ? "IP" : "COSINE";
 }
 
-float_kernel clt_float_kernel(const search *s, const embedded_program *program, const char *name,
-                              size_t sums) {
-    enum { GPU_GROUP = 128, GPU_STEP = 4, GPU_TEAM_ROWS = 4 };
+float_kernel clt_float_kernel(const search *s, const char *name) {
+    enum { GPU_GROUP = 128, GPU_STEP = 4, GPU_TEAM_ROWS = 4, CPU_SUMS = 8 };
     const operation *op = &s->op;
     bool is_cpu = op_uses(op, CAP_CPU), has_float64 = op->info->has_float64;
     float_kernel made = {.group = is_cpu ? 1 : clt_group_size(op, GPU_GROUP),
                          .team = clt_team_size(s, divide_up(s->width, GPU_STEP)),
-                         .team_rows = is_cpu || !has_float64 ? 1 : GPU_TEAM_ROWS};
+                         .team_rows = is_cpu || !has_float64 ? 1 : GPU_TEAM_ROWS,
+                         .sums = is_cpu && has_float64 ? CPU_SUMS : 1};
     made.kernel = clt_op_kernel(
-        op, program, name,
+        op, &clt_floats_program, name,
         "-DMETRIC=%s -DLARGEST_FIRST=%d -DELEMENT=%s -DHALF=%d -DALIGNED=%d -DCPU=%d -DFLOAT64=%d "
         "-DNVIDIA=%d -DSUMS=%zu -DTEAM=%zu -DTEAM_ROWS=%zu -DGROUP=%zu",
         metric_name(s->desc.metric), s->metric->largest_first, clt_opencl_type_name(s->type),
         s->type == CLEAT_F16, !is_cpu && s->width % GPU_STEP == 0, is_cpu, has_float64,
-        op_uses(op, CAP_DP4A), sums, made.team, made.team_rows, made.group);
+        op_uses(op, CAP_DP4A), made.sums, made.team, made.team_rows, made.group);
     return made;
 }

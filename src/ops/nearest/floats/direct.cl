@@ -14,12 +14,12 @@ INLINE void add_pair(total *sums, term query, term row) {
 
 #if SUMS > 1
 INLINE void add_step(total *sums, values query, values row) {
-    add_pair(sums, convert_double16(query), convert_double16(row));
+    add_pair(sums, convert_double8(query.lo), convert_double8(row.lo));
+    add_pair(sums, convert_double8(query.hi), convert_double8(row.hi));
 }
 
 INLINE double add_lanes(total lanes) {
-    double8 eight = lanes.lo + lanes.hi;
-    double4 four = eight.lo + eight.hi;
+    double4 four = lanes.lo + lanes.hi;
     return (four.x + four.y) + (four.z + four.w);
 }
 

@@ -2,13 +2,13 @@
 #include "base/sizes.h"
 #include "ops/nearest/floats/floats.h"
 
-extern const embedded_program clt_limits_program, clt_sift_program;
+extern const embedded_program clt_sift_program;
 
 enum { LIMIT_WORDS = 5 }; /* see limit.cl */
 
 #define LAUNCH_LIMITS(s, name, items, ...)                                                         \
     do {                                                                                           \
-        float_kernel made = clt_float_kernel(s, &clt_limits_program, name, 1);                     \
+        float_kernel made = clt_float_kernel(s, name);                                             \
         LAUNCH_ITEMS(&(s)->op, made.kernel, items, made.group, __VA_ARGS__);                       \
     } while (0)
 

@@ -3,9 +3,7 @@
 
 #include "base/sizes.h"
 
-extern const embedded_program clt_lists_program;
-
-enum { LISTED_RUN = 16 };
+enum { LISTED_RUN = 16 }; /* as in lists.cl */
 
 /* Past an eighth of the blocks, to follow the lists costs about as much as to measure everything.
  */
@@ -18,16 +16,12 @@ size_t clt_float_bytes_per_query(const search *s, const piece *p) {
     return p->blocks * 4 + listed + (is_filtered(s, p) ? (s->width + s->k) * 8 : 0);
 }
 
-static cleat_kernel *lists_kernel(const search *s, const char *name) {
-    return clt_op_kernel(&s->op, &clt_lists_program, name, "-DRUN=%d", LISTED_RUN);
-}
-
 /* `blocks_of` has, for each query, the number of its true minima: all, or 0 to keep its list. */
 static void list_best_blocks(const search *s, const piece *p, const cleat_array *minima,
                              const cleat_array *blocks_of, query_lists rows) {
     cleat_array *chosen = p->blocks ? clt_select_blocks(s, p, minima, blocks_of) : NULL;
     size_t count = candidate_count(s, p);
-    LAUNCH_ITEMS(&s->op, lists_kernel(s, "list_chosen"),
+    LAUNCH_ITEMS(&s->op, clt_float_kernel(s, "list_chosen").kernel,
                  p->query_count * divide_up(count, LISTED_RUN), clt_group_size(&s->op, 64),
                  p->blocks ? chosen : blocks_of, p->blocks ? chosen_count(s) : 0, blocks_of,
                  p->query_count, p->blocks, p->block_rows, rows.items, rows.counts,
@@ -48,9 +42,9 @@ static void relist_hard(const search *s, const piece *p, cleat_array *minima, qu
     query_lists hard = {clt_filled(s, CLEAT_U32, 1, p->query_count, 0),
                         clt_filled(s, CLEAT_U32, 1, 1, 0)};
     cleat_array *blocks_of = clt_op_scratch(&s->op, CLEAT_U32, p->query_count, 1);
-    LAUNCH_ITEMS(&s->op, lists_kernel(s, "list_hard"), p->query_count, clt_group_size(&s->op, 64),
-                 blocks.counts, rows.counts, capacity_of(rows), p->query_count, hard.items,
-                 hard.counts, p->blocks, cleat_out(blocks_of));
+    LAUNCH_ITEMS(&s->op, clt_float_kernel(s, "list_hard").kernel, p->query_count,
+                 clt_group_size(&s->op, 64), blocks.counts, rows.counts, capacity_of(rows),
+                 p->query_count, hard.items, hard.counts, p->blocks, cleat_out(blocks_of));
     clt_least_in_tiles(s, p, hard, minima);
     list_best_blocks(s, p, minima, blocks_of, rows);
     cleat_array_free(blocks_of);

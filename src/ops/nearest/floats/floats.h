@@ -50,13 +50,12 @@ query_lists clt_empty_lists(const search *s, const piece *p, size_t capacity);
 void clt_free_lists(query_lists lists);
 size_t clt_groups_per_query(const search *s, const piece *p, size_t most);
 
-/* A kernel that has values.cl. A team shares `team_rows` rows, and totals have `sums` lanes. */
+/* Any kernel but `sift`. A team shares `team_rows` rows, and a total has `sums` lanes. */
 typedef struct {
     cleat_kernel *kernel;
-    size_t group, team, team_rows;
+    size_t group, team, team_rows, sums;
 } float_kernel;
-float_kernel clt_float_kernel(const search *s, const embedded_program *program, const char *name,
-                              size_t sums);
+float_kernel clt_float_kernel(const search *s, const char *name);
 
 /* codes.c */
 coded_rows clt_round_base(const search *s, const cleat_array *rows, array_maker *make);

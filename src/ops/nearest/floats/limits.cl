@@ -35,10 +35,11 @@ limit limit_by_product(int offset, float product, global const ELEMENT *query, u
     total sum = NO_TOTAL;
     float reach = 0;
     for (ulong column = 0; column < width; column++) {
-        sum = add_product(sum, value_at(query, column), grid[column]);
+        sum = add_product(sum, (term)value_at(query, column), (term)grid[column]);
         reach = fmax(reach, fabs(value_at(query, column)));
     }
-    float with_centre = rounded(sum);
+    results in_each_lane = rounded(sum);
+    float with_centre = *(const float *)&in_each_lane;
     if (!isfinite(product) || !isfinite(with_centre)) return no_limit(offset);
     float of_roundings = fabs(product) * 0x1p-24f + fabs(with_centre) * 0x1p-24f + 4 * FLT_MIN;
     float half_least = product / 2 - with_centre / 2 - of_roundings;

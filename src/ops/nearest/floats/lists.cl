@@ -1,4 +1,5 @@
 /* The queries and rows that are measured directly. */
+#define RUN 16
 
 /* A query is hard if one of its lists overflowed. It then has all `blocks` to select from, and any
  * other query has none. */

@@ -7,7 +7,7 @@ import gzip
 import importlib
 import os
 import tempfile
-import time
+import timeit
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -102,8 +102,8 @@ def load_faiss() -> Any:
     return importlib.import_module("faiss")
 
 
-def race(build: Build, base: Any, queries: Any, metric: str) -> tuple[float, float]:
-    """cleat's time is its whole command's, reading and writing too. Faiss's is its search alone."""
+def race(build: Build, base: Any, queries: Any, metric: str) -> list[float]:
+    """The times of cleat's search from host arrays, of its whole command, and of Faiss's search."""
     faiss = load_faiss()
     index = (faiss.IndexFlatL2 if metric == "ssd" else faiss.IndexFlatIP)(base.shape[1])
     known, asked = base.astype(np.float32), queries.astype(np.float32)
@@ -111,25 +111,23 @@ def race(build: Build, base: Any, queries: Any, metric: str) -> tuple[float, flo
         faiss.normalize_L2(known)
         faiss.normalize_L2(asked)
     index.add(known)
-    ours, peer = [], []
     with tempfile.TemporaryDirectory() as folder:
         paths = [os.path.join(folder, f"{name}.npy") for name in ("base", "queries", "ids")]
         np.save(paths[0], base)
         np.save(paths[1], queries)
         command = ["bin/cleat", "nearest", paths[0], paths[1], "--metric", metric, "-o", paths[2]]
         build.run(*command, "--verify")
-        for _ in range(3):
-            start = time.perf_counter()
-            build.run(*command)
-            middle = time.perf_counter()
-            index.search(asked, K)
-            ours.append(middle - start)
-            peer.append(time.perf_counter() - middle)
-    return float(np.median(ours)), float(np.median(peer))
+        works = (
+            functools.partial(build.module().nearest, base, queries, K, metric),
+            functools.partial(build.run, *command),
+            functools.partial(index.search, asked, K),
+        )
+        assert (works[0]()[0] == np.load(paths[2])).all()
+        samples = [[timeit.timeit(work, number=1) for work in works] for _ in range(3)]
+    return list(np.median(samples, axis=0))
 
 
 def hamming_row(build: Build, width: int) -> Row:
-    """The search alone on both sides, since it takes less time than to open a device."""
     rows = np.random.default_rng(1).integers(0, 256, (62_000, width), np.uint8)
     index = load_faiss().IndexBinaryFlat(8 * width)
     index.add(rows[2000:])
@@ -152,9 +150,10 @@ def faiss_rows(build: Build) -> Iterator[Row]:
         ("float32, normal", "cosine", normal[2000:], normal[:2000], 1.0),
         ("float32, all rows equal", "ssd", same[2000:], same[:2000], 0.33),
     ):
-        ours, peer = race(build, known, asked, metric)
+        ours, whole, peer = race(build, known, asked, metric)
         sizes = f"{len(asked):,} x {len(known):,} x {known.shape[1]}"
         name = f"{metric}, {work}, {sizes}"
-        yield Row(name, f"{ours:.2f} s", f"{peer:.2f} Faiss", peer / ours, target)
+        label = f"{ours:.2f} s, {whole:.2f} as a command"
+        yield Row(name, label, f"{peer:.2f} Faiss", peer / ours, target)
     yield hamming_row(build, 32)
     yield hamming_row(build, 128)

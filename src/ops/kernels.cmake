@@ -29,7 +29,7 @@ op_program(thin_cpu ${quads} matmul/thin_cpu)
 op_program(splits matmul/common matmul/splits)
 op_program(survey ${quads} matmul/halves matmul/chunks matmul/survey)
 op_program(hopper_pack ${quads} matmul/bfloat matmul/halves matmul/chunks matmul/hopper_pack)
-op_program(hopper ${warpgroups} matmul/common matmul/ranges matmul/halves matmul/hopper)
+op_program(hopper ${warpgroups} ${tile} matmul/halves matmul/hopper)
 
 op_program(pad nearest/pad)
 op_program(count_bits nearest/count_bits)

@@ -22,27 +22,22 @@
 /* Biased. Below it, and at 255, ranges.cl leaves out the line's tiles. */
 #define LEAST_EXPONENT 24
 
-/* Exponents are biased. All zeros is the survey of nothing. */
-typedef struct {
-    uint top_exponent, long_values, long_exponents, unused;
-} line_survey;
-
 typedef struct {
     uint short_values, deficit;
 } worst_line;
 
-/* Each line's survey follows. The lines of A, in whole tiles, come before those of B. */
+/* Each line's scale follows. The lines of A, in whole tiles, come before those of B. */
 typedef struct {
     worst_line worst[2];
 } survey;
 
-/* It shares an array with the ranges of all tiles (ranges.cl), so that one launch clears both. */
+/* It shares an array with the ranges of all tiles (ranges.cl), which come first. */
 global survey *survey_after(global const uint *ranges, uint tiles) {
     return (global survey *)(ranges + 2 * tiles);
 }
 
-global line_survey *lines_of(global const survey *s) {
-    return (global line_survey *)(s + 1);
+global int *scales_of(global const survey *s) {
+    return (global int *)(s + 1);
 }
 
 bool halves_suffice(global const survey *s, uint depth) {
@@ -51,10 +46,9 @@ bool halves_suffice(global const survey *s, uint depth) {
     return LEAST_SHARE * long_terms >= (int)depth && deficit <= MOST_MEAN_DEFICIT * long_terms;
 }
 
-/* The line is multiplied by 2 to this power. */
-int scale_of(global const line_survey *line) {
-    return line->top_exponent < LEAST_EXPONENT ? 0
-                                               : SCALED_EXPONENT + BIAS - (int)line->top_exponent;
+/* A line with this largest exponent, which is biased, is multiplied by 2 to this power. */
+int scale_for(uint top_exponent) {
+    return top_exponent < LEAST_EXPONENT ? 0 : SCALED_EXPONENT + BIAS - (int)top_exponent;
 }
 
 float power_of_two(int exponent) {

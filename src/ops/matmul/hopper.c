@@ -4,11 +4,13 @@
 #include "base/sizes.h"
 #include "ops/matmul/product.h"
 
+#include <stdio.h>
+
 extern const embedded_program clt_survey_program, clt_hopper_pack_program, clt_hopper_program;
 
 /* As in the kernels. */
 enum { TILE = 128, STEP = 32, HALVES_STEP = 64, BYTES_PER_VALUE = 6 };
-enum { GROUP = 256, WARP = 32, ITEM_VALUES = 64, RANGE_WORDS = 2, SURVEY_WORDS = 4 };
+enum { GROUP = 256, SPAN = 512, SPAN_LINES = 32, SPAN_WORDS = 2, RANGE_WORDS = 2, WORST_WORDS = 4 };
 enum { PANEL_DEPTH = 1 << 16 };
 
 typedef struct {
@@ -29,27 +31,27 @@ static cleat_kernel *pass_kernel(const packing *k, const embedded_program *progr
                          clt_form_of(p->a, p->depth), clt_form_of(p->b, p->depth), k->is_surveyed);
 }
 
-static size_t survey_items(operand x, size_t depth) {
-    size_t team = clt_form_of(x, depth) & FORM_ALONG_DEPTH ? WARP : 1;
-    return round_up(x.lines * divide_up(depth, team * ITEM_VALUES) * team, GROUP);
-}
-
 static void take_survey(const packing *k) {
     const product *p = k->p;
-    size_t of_a = survey_items(p->a, p->depth), of_b = survey_items(p->b, p->depth);
-    LAUNCH_ITEMS(p->op, pass_kernel(k, &clt_survey_program, "survey_lines"), of_a + of_b, GROUP,
-                 OPERANDS_ARGS(p), k->ranges, of_a);
-    LAUNCH_ITEMS(p->op, pass_kernel(k, &clt_survey_program, "find_worst_lines"),
-                 (k->tile_rows + k->tile_columns) * TILE, TILE, k->ranges, k->tile_rows, p->depth);
+    size_t lines = (k->tile_rows + k->tile_columns) * TILE, spans = divide_up(p->depth, SPAN);
+    cleat_array *found = clt_op_scratch(p->op, CLEAT_U32, spans, lines * SPAN_WORDS);
+    LAUNCH_ITEMS(p->op, pass_kernel(k, &clt_survey_program, "survey_spans"),
+                 lines / SPAN_LINES * spans * GROUP, GROUP, OPERANDS_ARGS(p),
+                 cleat_any_type(cleat_out(found)), cleat_any_type(cleat_out(k->ranges)));
+    LAUNCH_ITEMS(p->op, pass_kernel(k, &clt_survey_program, "survey_lines"), lines, TILE, found,
+                 k->ranges, k->tile_rows, p->depth);
+    cleat_array_free(found);
 }
 
 static void pack(packing *k) {
     const operation *op = k->p->op;
     size_t tiles = k->tile_rows + k->tile_columns, block = (size_t)TILE * STEP * BYTES_PER_VALUE;
-    size_t survey_words = k->is_surveyed ? (1 + tiles * TILE) * SURVEY_WORDS : 0;
+    size_t survey_words = k->is_surveyed ? WORST_WORDS + tiles * TILE : 0;
     k->ranges = clt_op_scratch(op, CLEAT_U32, 1, tiles * RANGE_WORDS + survey_words);
-    cleat_fill_at(k->ranges, cleat_uint(0), NULL, op->where);
-    if (k->is_surveyed) take_survey(k);
+    if (k->is_surveyed)
+        take_survey(k);
+    else
+        cleat_fill_at(k->ranges, cleat_uint(0), NULL, op->where);
     k->a = clt_op_scratch(op, CLEAT_U8, k->tile_rows * k->steps, block);
     k->b = clt_op_scratch(op, CLEAT_U8, k->tile_columns * k->steps, block);
     LAUNCH_ITEMS(op, pass_kernel(k, &clt_hopper_pack_program, NULL), tiles * k->steps * GROUP,
@@ -71,12 +73,15 @@ static size_t best_width(const packing *k) {
 }
 
 static cleat_status multiply_parts(const packing *k) {
-    const product *p = k->p;
+    product p = *k->p;
+    p.tiling = (tiling){TILE, TILE, 8, 8, 8}; /* of the tiles in plain float32 */
+    p.split_depth = p.depth;
     size_t width = best_width(k);
-    cleat_kernel *kernel = clt_op_kernel(p->op, &clt_hopper_program, NULL,
-                                         "-DSURVEYED=%d -DWIDTH=%zu", k->is_surveyed, width);
-    return LAUNCH_ITEMS(p->op, kernel, groups_of(k, width) * GROUP, GROUP, k->a, k->b, k->ranges,
-                        RESULT_ARGS(p), p->depth, k->steps);
+    char options[32];
+    snprintf(options, sizeof options, " -DSURVEYED=%d -DWIDTH=%zu", k->is_surveyed, width);
+    return LAUNCH_ITEMS(p.op, clt_tile_kernel(&p, &clt_hopper_program, options),
+                        groups_of(k, width) * GROUP, GROUP, OPERAND_ARGS(p.a), OPERAND_ARGS(p.b),
+                        RESULT_ARGS(&p), SPLIT_ARGS(&p), k->a, k->b, k->ranges, k->steps);
 }
 
 static cleat_status pack_and_multiply(const product *p, bool tries_halves) {
@@ -84,9 +89,6 @@ static cleat_status pack_and_multiply(const product *p, bool tries_halves) {
                  .steps = round_up(p->depth, tries_halves ? HALVES_STEP : STEP) / STEP};
     pack(&k);
     cleat_status status = multiply_parts(&k);
-    product rest = *p;
-    rest.c = cleat_inout(p->c.as.array);
-    if (status == CLEAT_OK) status = clt_matmul_leftovers(&rest, k.ranges);
     cleat_array_free(k.a);
     cleat_array_free(k.b);
     cleat_array_free(k.ranges);

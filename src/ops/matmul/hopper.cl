@@ -17,7 +17,7 @@
  * slot. A further warp for this would leave the others too few registers. */
 #define TILE 128
 #define PACKED_STEP 32
-#define WARPS 8
+#define WARPS (GROUP / 32)
 #define STEP_BLOCKS (1 + WIDTH)
 #define LINE_BYTES 16                   /* one chunk of one line */
 #define CHUNK_BYTES (TILE * LINE_BYTES) /* 8 values of every line */
@@ -169,13 +169,11 @@ INLINE void add_products(ring r, splitting split, uint2 first, uint2 last,
     }
 }
 
-/* The two are the surveys of the first total's row and column. */
-INLINE void unscale(float *totals, global const line_survey *row,
-                    global const line_survey *column) {
+/* The two are the scales of the first total's row and column. */
+INLINE void unscale(float *totals, global const int *row, global const int *column) {
 #pragma unroll
     for (int i = 0; i < TOTALS; i++)
-        totals[i] *= power_of_two(-scale_of(row + i / 2 % 2 * 8)) *
-                     power_of_two(-scale_of(column + i / 4 * 8 + i % 2));
+        totals[i] *= power_of_two(-row[i / 2 % 2 * 8]) * power_of_two(-column[i / 4 * 8 + i % 2]);
 }
 
 INLINE void store_totals(const float *totals, global float *c, ulong stride, int rows, int columns,
@@ -192,41 +190,62 @@ INLINE void store_totals(const float *totals, global float *c, ulong stride, int
     }
 }
 
-kernel __attribute__((reqd_work_group_size(WARPS * 32, 1, 1))) void
-matmul_hopper(global const uchar *a, global const uchar *b, global const uint *ranges, RESULT,
-              uint depth, uint packed_steps) {
-    local uint4 slots[RING_BYTES / sizeof(uint4)] __attribute__((aligned(128)));
-    local ulong filled[MOST_SLOTS];
-    local uint finished[MOST_SLOTS];
-    uint tile_rows = (rows + TILE - 1) / TILE, tile_columns = (columns + TILE - 1) / TILE;
-    global const survey *s = survey_after(ranges, tile_rows + tile_columns);
+/* The tiles from `first` to `last`. It stores those that are wanted. */
+INLINE void on_tensor_cores(ring r, global const survey *s, uint2 first, uint2 last,
+                            const bool *is_wanted, RESULT, uint depth) {
     bool in_halves = SURVEYED && halves_suffice(s, depth);
-    uint2 place =
-        tile_in_band(get_group_id(0), tile_rows, (tile_columns + WIDTH - 1) / WIDTH, BAND * WIDTH);
-    place.x *= WIDTH;
-    uint2 last = (uint2)(min(place.x + WIDTH, tile_columns) - 1, place.y);
-    bool is_wanted[] = {suits_tensor_cores(ranges, place, tile_rows, depth),
-                        last.x > place.x && suits_tensor_cores(ranges, last, tile_rows, depth)};
-    if (!is_wanted[0] && !is_wanted[1]) return;
-
-    ring r = {IN_BFLOATS, (uint)(size_t)slots, (uint)(size_t)filled, finished, a, b,
-              b,          packed_steps};
     float totals[WIDTH][TOTALS] = {{0}};
     if (in_halves)
-        add_products(r, IN_HALVES, place, last, totals);
+        add_products(r, IN_HALVES, first, last, totals);
     else
-        add_products(r, IN_BFLOATS, place, last, totals);
+        add_products(r, IN_BFLOATS, first, last, totals);
 
     uint warp = get_local_id(0) / 32, lane = get_local_id(0) % 32;
-    ulong row = (ulong)place.y * TILE + warp * 16 + lane / 4;
+    ulong row = (ulong)first.y * TILE + warp * 16 + lane / 4;
+    global const int *of_rows = scales_of(s),
+                     *of_columns = of_rows + (rows + TILE - 1) / TILE * TILE;
 #pragma unroll
     for (int tile = 0; tile < WIDTH; tile++) {
-        ulong column = (ulong)(place.x + tile) * TILE + lane % 4 * 2;
+        ulong column = (ulong)(first.x + tile) * TILE + lane % 4 * 2;
         if (!is_wanted[tile]) continue;
-        if (in_halves)
-            unscale(totals[tile], lines_of(s) + row, lines_of(s) + tile_rows * TILE + column);
+        if (in_halves) unscale(totals[tile], of_rows + row, of_columns + column);
         store_totals(totals[tile], c + c_offset + row * c_stride + column, c_stride,
                      (int)min((long)(rows - row), (long)TILE),
                      (int)min((long)(columns - column), (long)TILE), alpha, beta);
+    }
+}
+
+/* A tile that does not suit the tensor cores (ranges.cl) is computed from `a` and `b` themselves.
+ */
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+matmul_hopper(OPERAND(a), OPERAND(b), RESULT, SPLIT, global const uchar *packed_a,
+              global const uchar *packed_b, global const uint *ranges, uint packed_steps) {
+    local float4 slots[RING_BYTES / sizeof(float4)] __attribute__((aligned(128)));
+    local ulong filled[MOST_SLOTS];
+    local uint finished[MOST_SLOTS];
+    uint tile_rows = (rows + TILE - 1) / TILE, tile_columns = (columns + TILE - 1) / TILE;
+    uint2 first =
+        tile_in_band(get_group_id(0), tile_rows, (tile_columns + WIDTH - 1) / WIDTH, BAND * WIDTH);
+    first.x *= WIDTH;
+    uint2 last = (uint2)(min(first.x + WIDTH, tile_columns) - 1, first.y);
+    bool suits[] = {suits_tensor_cores(ranges, first, tile_rows, depth),
+                    last.x > first.x && suits_tensor_cores(ranges, last, tile_rows, depth)};
+    if (suits[0] || suits[1]) {
+        ring r = {.slots = (uint)(size_t)slots,
+                  (uint)(size_t)filled,
+                  finished,
+                  packed_a,
+                  packed_b,
+                  packed_b,
+                  packed_steps};
+        on_tensor_cores(r, survey_after(ranges, tile_rows + tile_columns), first, last, suits, c,
+                        c_offset, c_stride, rows, columns, alpha, beta, (uint)depth);
+    }
+#pragma unroll 1
+    for (uint2 tile = first; tile.x <= last.x; tile.x++) {
+        if (tile.x == first.x ? suits[0] : suits[1]) continue;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        task t = task_of(PRODUCT_ARGS, tile, 0);
+        plain_tile(&t, slots);
     }
 }

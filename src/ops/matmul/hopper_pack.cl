@@ -44,7 +44,7 @@ INLINE void pack_block(operand x, uint depth, uint steps, uint block, global uin
         ulong before = ((ulong)tile * steps + step) * (s ? 2 : PARTS) * PART_SIZE;
         global uint4 *to = packed + before + chunk * TILE + line;
         if (s) {
-            int scale = scale_of(lines_of(s) + x.first_tile * TILE + whole_line);
+            int scale = scales_of(s)[x.first_tile * TILE + whole_line];
             store_parts(to, values * power_of_two(scale), true);
         } else {
             store_parts(to, values, false);

@@ -96,7 +96,7 @@ INLINE void multiply_split_stage(float *totals, local const uint4 *stage, uint2 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void matmul_mma(OPERAND(a), OPERAND(b),
                                                                           RESULT, SPLIT) {
     local uint4 stages[2 * STAGE_UNITS] __attribute__((aligned(128)));
-    task t = OWN_TASK;
+    task t = own_task(PRODUCT_ARGS);
     uint warp = get_local_id(0) / WARP;
     uint2 corner =
         (uint2)(warp % WARPS_ACROSS * SQUARES_ACROSS, warp / WARPS_ACROSS * SQUARES_DOWN) * 16;

@@ -88,7 +88,7 @@ cleat_status clt_matmul_cpu(const product *p);
 cleat_status clt_matmul_hopper(const product *p);
 cleat_status clt_matmul_hopper16(const product *p);
 
-/* The portable kernel, for just the tiles that the Hopper one leaves: see ranges.cl. */
-cleat_status clt_matmul_leftovers(const product *whole, const cleat_array *ranges);
+/* The kernel of a program that has tile.cl, for the product's tiling and with further options. */
+cleat_kernel *clt_tile_kernel(const product *p, const embedded_program *program, const char *more);
 
 #endif

@@ -28,7 +28,7 @@ static bool packing_pays(const product *p) {
     return is_large && wgmma_pays(p);
 }
 
-/* The survey takes two more launches, which a small product does not repay. */
+/* The survey takes one more launch and one more pass, which a small product does not repay. */
 static bool survey_pays(const product *p) {
     bool is_large = min_size(p->a.lines, p->b.lines) >= LEAST_SURVEYED_LINES &&
                     times(times(p->a.lines, p->b.lines), p->depth) >= LEAST_SURVEYED_TERMS;

@@ -25,27 +25,28 @@ typedef struct {
 } task;
 
 /* The parts of a split product lie one after the other in C. */
-task own_task(OPERAND(a), OPERAND(b), RESULT, SPLIT) {
-    uint down = (rows + TILE_ROWS - 1) / TILE_ROWS,
-         across = (columns + TILE_COLUMNS - 1) / TILE_COLUMNS;
-    uint split = (uint)get_group_id(0) / (down * across);
-    uint2 tile = tile_at((uint)get_group_id(0) % (down * across), down, across);
+task task_of(OPERAND(a), OPERAND(b), RESULT, SPLIT, uint2 tile, uint split) {
     ulong top = (ulong)tile.y * TILE_ROWS, left = (ulong)tile.x * TILE_COLUMNS;
     int height = (int)min(rows - top, (ulong)TILE_ROWS),
         width = (int)min(columns - left, (ulong)TILE_COLUMNS);
     return (task){STRIP_OF(a, A_FORM, top, height, split),
                   STRIP_OF(b, B_FORM, left, width, split),
-
                   c + c_offset + (split * rows + top) * c_stride + left,
                   c_stride,
                   alpha,
                   beta};
 }
 
-#define OWN_TASK                                                                                   \
-    own_task(a, a_offset, a_line_stride, a_depth_stride, b, b_offset, b_line_stride,               \
-             b_depth_stride, c, c_offset, c_stride, rows, columns, alpha, beta, depth,             \
-             split_depth)
+#define PRODUCT_ARGS                                                                               \
+    a, a_offset, a_line_stride, a_depth_stride, b, b_offset, b_line_stride, b_depth_stride, c,     \
+        c_offset, c_stride, rows, columns, alpha, beta, depth, split_depth
+
+task own_task(OPERAND(a), OPERAND(b), RESULT, SPLIT) {
+    uint down = (rows + TILE_ROWS - 1) / TILE_ROWS,
+         across = (columns + TILE_COLUMNS - 1) / TILE_COLUMNS;
+    uint2 tile = tile_at((uint)get_group_id(0) % (down * across), down, across);
+    return task_of(PRODUCT_ARGS, tile, (uint)get_group_id(0) / (down * across));
+}
 
 /* The (line, depth) of a quad in a slice. All sizes are powers of two, so the place of a sum of
  * GROUP's multiple and a work-item's id is the sum of their places. */

@@ -14,8 +14,7 @@ int clt_form_of(operand x, size_t depth) {
     return (along_depth ? FORM_ALONG_DEPTH : 0) | (whole ? FORM_WHOLE_QUADS : 0);
 }
 
-static cleat_kernel *kernel_for(const product *p, const embedded_program *program,
-                                const char *more) {
+cleat_kernel *clt_tile_kernel(const product *p, const embedded_program *program, const char *more) {
     const tiling *t = &p->tiling;
     operand c = {NULL, p->a.lines, p->c_offset, p->c_stride, 1};
     return clt_op_kernel(p->op, program, NULL,
@@ -33,14 +32,14 @@ static cleat_status launch(const product *p, cleat_kernel *kernel) {
 }
 
 static cleat_status launch_portable(const product *p) {
-    return launch(p, kernel_for(p, &clt_matmul_portable_program, ""));
+    return launch(p, clt_tile_kernel(p, &clt_matmul_portable_program, ""));
 }
 
 static cleat_status launch_on_tensor_cores(const product *p, const embedded_program *program,
                                            size_t warp_columns) {
     char more[48];
     snprintf(more, sizeof more, " -DWARP_COLUMNS=%zu", warp_columns);
-    return launch(p, kernel_for(p, program, more));
+    return launch(p, clt_tile_kernel(p, program, more));
 }
 
 static cleat_status launch_mma(const product *p) {
@@ -68,14 +67,4 @@ cleat_status clt_matmul_mma(const product *whole) {
 
 cleat_status clt_matmul_wgmma(const product *whole) {
     return by_tiles(whole, launch_wgmma);
-}
-
-cleat_status clt_matmul_leftovers(const product *whole, const cleat_array *ranges) {
-    product p = *whole;
-    p.tiling = (tiling){128, 128, 8, 8, 8};
-    p.split_depth = p.depth;
-    size_t group = tiling_group(p.tiling);
-    return LAUNCH_ITEMS(p.op, kernel_for(&p, &clt_matmul_portable_program, " -DLEFTOVERS"),
-                        tile_count(&p, p.tiling) * group, group, OPERAND_ARGS(p.a),
-                        OPERAND_ARGS(p.b), RESULT_ARGS(&p), SPLIT_ARGS(&p), ranges);
 }

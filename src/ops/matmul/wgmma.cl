@@ -90,7 +90,7 @@ void take_turn(void) {
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void matmul_wgmma(OPERAND(a), OPERAND(b),
                                                                             RESULT, SPLIT) {
     local uint4 stages[STAGES * STAGE_UNITS] __attribute__((aligned(1024)));
-    task t = OWN_TASK;
+    task t = own_task(PRODUCT_ARGS);
     float totals[TOTALS] = {0}, sums[TOTALS] = {0};
     uint least[2] = {UINT_MAX, UINT_MAX};
     uint top = get_local_id(0) / WARP * 16, lane = get_local_id(0) % WARP;

@@ -51,13 +51,14 @@ void add_group(local uint *part, uint own, global uint *total) {
     if (!id) atomic_add(total, part[0]);
 }
 
-/* The naive one, changed as `cleat profile --lines` advises. */
+/* The naive one, changed as `cleat profile --lines` advises, until it has no advice left. `count`
+ * is a multiple of 4. */
 kernel void advised_sum(global const uint *in, global uint *total, uint count) {
     local uint part[GROUP];
-    uint own = 0;
-    for (uint i = get_global_id(0); i < count; i += get_global_size(0))
-        own += in[i];
-    add_group(part, own, total);
+    uint4 own = 0;
+    for (uint i = get_global_id(0); i < count / 4; i += get_global_size(0))
+        own += ((global const uint4 *)in)[i];
+    add_group(part, own.x + own.y + own.z + own.w, total);
 }
 
 /* `count` is a multiple of 16 times the global size. */

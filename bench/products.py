@@ -24,9 +24,21 @@ SHAPES = [
 FURTHER_SHAPES = ["8192x256x8192", "256x65536x256"]
 
 
-def cublas_row(build: Build, torch: Any, shape: str) -> Row:
+def matrices(torch: Any, shape: str) -> list[Any]:
     m, k, n = map(int, shape.split("x"))
-    a, b, c = (torch.rand(size, device="cuda") * 2 - 1 for size in ((m, k), (k, n), (m, n)))
+    return [torch.rand(size, device="cuda") * 2 - 1 for size in ((m, k), (k, n), (m, n))]
+
+
+def call_row(build: Build, torch: Any, shape: str) -> Row:
+    """Both sides pay for their launches."""
+    a, b, c = matrices(torch, shape)
+    peer = median_seconds(lambda: torch.mm(a, b, out=c), torch.cuda.synchronize) * 1e6
+    ours = build.bench("matmul", shape)["seconds"] * 1e6
+    return Row(f"{shape}, call by call", f"{ours:.1f} us", f"{peer:.1f}", peer / ours, 0.7)
+
+
+def cublas_row(build: Build, torch: Any, shape: str) -> Row:
+    a, b, c = matrices(torch, shape)
     torch.mm(a, b, out=c)
     graph = torch.cuda.CUDAGraph()  # so that PyTorch's own time for a call is left out
     with torch.cuda.graph(graph):
@@ -47,10 +59,8 @@ def shape_rows(build: Build) -> Iterator[Row]:
     yield Row("geometric mean of those seven", "", "", mean, 1.3)
     yield from (cublas_row(build, torch, shape) for shape in FURTHER_SHAPES)
 
-    a, b, c = (torch.rand(256, 256, device="cuda") for _ in range(3))
-    peer = median_seconds(lambda: torch.mm(a, b, out=c), torch.cuda.synchronize) * 1e6
-    ours = build.bench("matmul", "256x256x256")["seconds"] * 1e6
-    yield Row("256x256x256, call by call", f"{ours:.1f} us", f"{peer:.1f}", peer / ours, 0.7)
+    yield call_row(build, torch, "256x256x256")
+    yield call_row(build, torch, "1x4096x4096")
 
     n = 4096
     ours = build.bench("matmul", f"{n}x{n}x{n}", variant="portable")["gflop_per_second"] / 1e3

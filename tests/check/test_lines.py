@@ -80,6 +80,20 @@ kernel void narrow(global const uchar *in, global int *out) {
     sum += in[(63 - y) * 64 + x];
     out[y * 64 + x] = sum;
 }
+// RUN stream 1024 256 ramp:262144 zero:1024
+kernel void stream(global const int *in, global int *out) {
+    int most = 0;
+    for (int i = get_global_id(0); i < 262144; i += get_global_size(0))
+        most = max(most, in[i]);
+    out[get_global_id(0)] = most;
+}
+// RUN wide_stream 1024 256 ramp:262144 zero:4096
+kernel void wide_stream(global const int4 *in, global int4 *out) {
+    int4 most = 0;
+    for (int i = get_global_id(0); i < 65536; i += get_global_size(0))
+        most = max(most, in[i]);
+    out[get_global_id(0)] = most;
+}
 // RUN talks 1 1 zero:1
 kernel void talks(global int *a) { printf("once %d\\n", a[0]++); }
 """
@@ -153,6 +167,7 @@ class Lines(CheckTest):
             "`count`: line 22 makes 32 work-items of a warp wait for one element of `sum`",
             "`masses`: line 26 loads from `in` with a stride of 16 bytes: .* keep each member in",
             "`narrow`: line 36 loads from `in` in short runs: 4 sectors .*also on 1 more line",
+            "`stream`: line 44 loads only 4 bytes from `in` in each iteration, .* a vector of 16",
         ]
         for pattern in wanted:
             self.assertRegex("\n".join(said), pattern)

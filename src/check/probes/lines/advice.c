@@ -304,6 +304,36 @@ static void advise_on_amount(const adviser *a) {
                barriers >= MANY_BARRIERS ? a->total - traffic : ideal / 3, &words);
 }
 
+/* The same holds for a short loop that streams through a buffer: a work-item seldom has the loads
+ * of several iterations in flight. Caches serve a buffer that is small, or loaded again. */
+static void advise_on_loop(const adviser *a) {
+    enum { LEAST_ITERATIONS = 16, FEW_BYTES = 4, FEW_STATEMENTS = 4, LEAST_BYTES = 1 << 20 };
+    const launch_counts *c = a->counts;
+    double loaded = 0, statements = 0, most = 0;
+    size_t busiest = 0;
+    for (size_t i = 0; i < c->plan->site_count; i++) {
+        const site_counts *s = &c->sites[i];
+        const kernel_site *at = &c->plan->sites[i];
+        if (at->flags & SITE_STATEMENT) statements += s->runs;
+        if (!is_in(s, OBJECT_GLOBAL) || at->flags & SITE_WRITES) continue;
+        loaded += s->runs * (double)at->access_size;
+        if (s->runs > most) most = s->runs, busiest = i;
+    }
+    if (most < LEAST_ITERATIONS * (double)volume(c->run->global)) return;
+    const site_counts *s = &c->sites[busiest];
+    const kernel_site *at = &c->plan->sites[busiest];
+    double size = (double)c->run->objects[s->object - c->plan->objects].argument.size;
+    bool is_stream = loaded >= LEAST_BYTES && loaded < 2 * size && s->crowd < 2 &&
+                     s->cost < LEAST_EXCESS * s->ideal;
+    if (!is_stream || loaded / most > FEW_BYTES + 0.5 || statements / most > FEW_STATEMENTS) return;
+    text words = {0};
+    clt_print(&words,
+              "loads only %zu byte%s from `%s` in each iteration, too few to keep a GPU's memory "
+              "busy: load a vector of 16 bytes",
+              at->access_size, clt_plural(at->access_size), s->object->name);
+    add_advice(a, at, NULL, cost_of(c, busiest) / 3, &words);
+}
+
 static int by_waste(const void *a, const void *b) {
     const line_advice *first = &((const topic *)a)->advice, *second = &((const topic *)b)->advice;
     return (first->waste < second->waste) - (first->waste > second->waste);
@@ -321,6 +351,7 @@ void advise(const launch_counts *c, text *to) {
     for (size_t i = 0; i < c->plan->argument_count; i++)
         advise_on_reuse(&a, i);
     advise_on_amount(&a);
+    advise_on_loop(&a);
     topic *all = (topic *)(void *)topics.data;
     size_t count = topics.length / sizeof *all;
     if (count) qsort(all, count, sizeof *all, by_waste);

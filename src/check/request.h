@@ -35,6 +35,7 @@ typedef enum {
     REPLY_FEATURES = 'F',        /* "flags site-bits log-room tool-bytes" */
     REPLY_OBJECT = 'O',          /* "parameter+1 class uses shift size name" */
     REPLY_SHAPE = 'A',     /* of that object, if it has rows: "element-size length..." of a row */
+    REPLY_OWNERS = 'W',    /* of that object, if it is USE_OWNED: the numbers of its ownership */
     REPLY_SITE = 'S',      /* its SITE_NUMBERS */
     REPLY_SITE_TEXT = 's', /* one for each of its SITE_TEXTS */
     REPLY_GAP = 'G',       /* "rules reason": what the twin does not check */
@@ -63,23 +64,31 @@ enum {
     HAS_BARRIERS = 1 << 2,
     WRITES_UNKNOWN_MEMORY = 1 << 3,
     HAS_ATOMICS = 1 << 4,
-    HAS_SIDE_EFFECTS = 1 << 5, /* beyond its arguments' memory: it prints, or uses a pipe */
-    HAS_UNSET_PARTS = 1 << 6,  /* of structs or vectors, which it may store */
-    NEEDS_REGISTERS = 1 << 7   /* it keeps much in private variables */
+    HAS_SIDE_EFFECTS = 1 << 5,     /* beyond its arguments' memory: it prints, or uses a pipe */
+    HAS_UNSET_PARTS = 1 << 6,      /* of structs or vectors, which it may store */
+    NEEDS_MORE_REGISTERS = 1 << 7, /* it keeps arrays in them */
+    NEEDS_ALL_REGISTERS = 1 << 8,  /* it may keep very much there */
+    MAY_JOURNAL = 1 << 9           /* see data_race/journal.cl */
 };
+
+/* Where the shadows of local memory lie: see twin/local_shadow.c. */
+typedef enum { SHADOW_NEAR, SHADOW_JOURNALED, SHADOW_FAR } shadow_place;
 
 /* What goes before a twin's runtime, to describe the device and the launch. */
 typedef struct {
-    bool tracks_all, watches_all, is_far; /* as in a variant_key */
+    bool tracks_all, watches_all, watches_owned; /* as in a variant_key */
+    shadow_place local_shadow;
     bool is_cpu, has_long_atomics;
     bool may_be_uneven; /* the last groups may be smaller */
 } twin_target;
 
 static inline void describe_target(twin_target t, text *to) {
     clt_print(to,
-              "#define CK_TRACK_ALL %d\n#define CK_WATCH_ALL %d\n#define CK_FAR %d\n"
+              "#define CK_TRACK_ALL %d\n#define CK_WATCH_ALL %d\n#define CK_WATCH_OWNED %d\n"
+              "#define CK_FAR %d\n#define CK_JOURNAL %d\n"
               "#define CK_CPU %d\n#define CK_LONG_ATOMICS %d\n#define CK_UNEVEN %d\n",
-              t.tracks_all, t.watches_all, t.is_far, t.is_cpu, t.has_long_atomics, t.may_be_uneven);
+              t.tracks_all, t.watches_all, t.watches_owned, t.local_shadow == SHADOW_FAR,
+              t.local_shadow == SHADOW_JOURNALED, t.is_cpu, t.has_long_atomics, t.may_be_uneven);
 }
 
 enum { MOST_OBJECTS = 256 }; /* that pointers are matched with; these include all arguments */
@@ -103,7 +112,8 @@ static inline bool is_buffer(object_class kind) {
 #define TWIN_PARAMETERS(X)                                                                         \
     X(REPORT, OF_LAUNCH, "__global ck_report *ck_out")                                             \
     X(ARENA, OF_LAUNCH, "__global uchar *ck_arena")                                                \
-    X(NEAR, OF_LAUNCH, "CK_NEAR ulong *ck_near")                                                   \
+    X(NEAR, OF_LAUNCH, "__local ulong *ck_near")                                                   \
+    X(FAR, OF_LAUNCH, "__global ulong *ck_far")                                                    \
     X(LAUNCH, OF_LAUNCH, "ck_launch ck_in")                                                        \
     X(CLOCK, OF_LAUNCH, "const volatile __global uint *ck_clock")                                  \
     X(ARGUMENT, OF_OBJECT, "ck_argument ck_argument_")                                             \
@@ -134,9 +144,22 @@ enum {
     USE_TRACKED = 1 << 6,     /* the twin can look at a shadow of written bytes */
     USE_WATCHED = 1 << 7,     /* and at a race shadow */
     USE_SHARED = 1 << 8,      /* which needs the second word, for reads and atomics */
-    USE_COMPUTED = 1 << 9     /* its values are computed with, and never taken as bits */
+    USE_COMPUTED = 1 << 9,    /* its values are computed with, and never taken as bits */
+    USE_OWNED = 1 << 10       /* it has an `ownership`, and is watched only where that fails */
 };
 enum { USE_LOADS = USE_READS | USE_ATOMIC_READS, USE_STORES = USE_WRITES | USE_ATOMIC_WRITES };
+
+/* bytes + times * the value of the kernel's parameter with that number */
+typedef struct {
+    size_t bytes, times, parameter;
+} owner_stride;
+
+/* Each work-item keeps to a window of bytes, which moves by a stride with each of its ids. */
+typedef struct {
+    size_t window;
+    bool is_by_group; /* those are its group's, and only work-items with local id 0 take part */
+    owner_stride strides[3];
+} ownership;
 
 static inline bool may_conflict(unsigned uses) {
     return uses & USE_WRITES || (uses & USE_ATOMIC_WRITES && uses & USE_READS);

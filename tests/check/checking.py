@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -18,6 +19,21 @@ needs_pyopencl = unittest.skipUnless(find_spec("pyopencl"), "PyOpenCL is not ins
 
 # As the checker does, so that PoCL 7's unchecked results are fit to compare with.
 os.environ["POCL_PREGION_VALUE_REMAT"] = "0"
+
+
+def crowded(source):
+    """With an array in each kernel whose race shadow cannot fit in local memory. No line moves."""
+    devices = subprocess.check_output([CLEAT, "devices", "--json"], text=True).splitlines()
+    words = json.loads(devices[0])["local_memory"] // 12
+    use = "ballast[get_work_dim()] = ballast[0];"
+    ballast = f"local int ballast[{words}]; if (get_work_dim() > 3) {use}"
+    return in_each_kernel(source, ballast)
+
+
+def in_each_kernel(source, statements):
+    source, count = re.subn(r"(kernel void \w+\([^{;]*\{)", lambda m: m[1] + statements, source)
+    assert count
+    return source
 
 
 class CheckTest(unittest.TestCase):

@@ -91,6 +91,8 @@ class Kernel:
             f"sums[id] -= f * real[{self.value(1)} % {ITEMS}];",
             f"{{ global int *{v} = out; {v} += id; *{v}++ = {value}; {v}[-1] ^= 1; }}",
             f"for (int {v} = 0; {v} < n; {v}++) x = (x + in[{v} + lane]) % 1000;",
+            f"for (int {v} = 0; {v} < n; {v}++) for (int j = 0; j < 4; j++) "
+            f"own[j] = (own[j] + in[{v} + j] + tile[{v}]) % 1000;",
         )
 
     def exchange(self, first=BARRIER, mark=""):

@@ -6,7 +6,7 @@ import random
 import shutil
 import unittest
 
-from checking import RIG, CheckTest
+from checking import RIG, CheckTest, crowded
 from generator import FAULTS, HELPERS, MARK, Kernel
 
 SEED = int(os.environ.get("SEED") or random.randrange(10**9))
@@ -18,12 +18,15 @@ SIMULATOR = ["oclgrind"] if shutil.which("oclgrind") else []
 
 
 class Generated(CheckTest):
-    def write(self, faults):
+    def write(self, faults, crowds=True):
         print(f"SEED={SEED}", flush=True)
         faults = list(faults) * ROUNDS
         kernels = [Kernel(f"k{i}", f"{SEED} {i} {fault}", fault) for i, fault in enumerate(faults)]
         path = self.folder / "generated.cl"
-        path.write_text("#pragma OPENCL FP_CONTRACT OFF\n" + HELPERS + "".join(map(str, kernels)))
+        texts = [str(kernel) for kernel in kernels]
+        if crowds:  # so that a third of them have journals
+            texts[SEED % 3 :: 3] = map(crowded, texts[SEED % 3 :: 3])
+        path.write_text("#pragma OPENCL FP_CONTRACT OFF\n" + HELPERS + "".join(texts))
         return path, kernels
 
     def test_correct_kernels_compute_the_same(self):
@@ -31,6 +34,7 @@ class Generated(CheckTest):
         done = self.check(RIG, path, "")
         self.assert_clean(done)
         self.assertEqual(done.summary["checked"], len(kernels), done.stderr)
+        self.write([None] * 6, crowds=False)  # the simulator has less local memory
         reference = self.unchecked(*SIMULATOR, RIG, path, "", env={"POCL_WORK_GROUP_METHOD": "cbs"})
         self.assertEqual(done.stdout.splitlines(), reference.stdout.splitlines())
 

@@ -9,7 +9,7 @@ import re
 import subprocess
 import unittest
 
-from checking import HERE, RIG, CheckTest
+from checking import HERE, RIG, CheckTest, crowded, in_each_kernel
 
 
 def expectations(path):
@@ -24,9 +24,7 @@ def expectations(path):
 def enlarged(source):
     """With so many checks in each kernel that they are called, and not inlined. No line moves."""
     heavy = "if (get_work_dim() > 3) { volatile int h = 1; h = " + "h * " * 450 + "h; }"
-    source, count = re.subn(r"(kernel void \w+\([^{;]*\{)", lambda m: m[1] + heavy, source)
-    assert count
-    return source
+    return in_each_kernel(source, heavy)
 
 
 def lines_of(finding):
@@ -75,6 +73,16 @@ class Kernels(CheckTest):
         self.check(RIG, path, "-DBUG=0", flags=["--keep", "kept"])
         kept = [twin.read_text() for twin in (self.folder / "kept").iterdir()]
         self.assertEqual({"#define CK_COMPACT 1" in twin for twin in kept}, {True})
+
+    def test_journaled_twins(self):
+        for name in ("races.cl", "owners.cl", "stages.cl"):
+            path = self.folder / name
+            path.write_text(crowded((HERE / "kernels" / name).read_text()))
+            self.judge_faulty(path)
+            self.judge_correct(path)
+        self.check(RIG, path, "-DBUG=0", flags=["--keep", "kept"])
+        kept = [twin.read_text() for twin in (self.folder / "kept").iterdir()]
+        self.assertEqual({"#define CK_JOURNAL 1" in twin for twin in kept}, {True})
 
 
 for file in (HERE / "kernels").glob("*.cl"):

@@ -33,7 +33,7 @@ class Rewriter(CheckTest):
     def test_each_kernel_with_a_tool(self):
         for path in sorted((HERE / "kernels").glob("*.cl")):
             for number, name in enumerate(re.findall(r"(?m)^// RUN (\w+)", path.read_text())):
-                tool = ("--trace", "--lines")[number % 2]
+                tool = ("--trace", "--lines", "--timeout")[number % 3]
                 with self.subTest(name):
                     self.assert_compiles(self.rewrite(tool, path, name, "-DBUG=1"))
 
@@ -51,6 +51,19 @@ class Rewriter(CheckTest):
         self.assertEqual(
             re.findall(r"(?m)^#define (?!CK_|ck_|CLEAT_|get_global_id)\w+", twin.stdout), []
         )
+
+    def test_the_faster_forms_are_used(self):
+        """The kernels' tests would pass without them."""
+        owned, speculative = "CK_WATCH_OWNED * CK_WATCHED", "ck_begin_speculation(ck_w)"
+        for file, mark, names in (
+            ("owners.cl", owned, "rows one_for_each_group with_a_tail tile first_lane tree"),
+            ("speculation.cl", speculative, "nest chain through_a_parameter taken_back"),
+            ("owners.cl", "CK_WATCH_ALL * CK_WATCHED, 0)", "kept_in_a_struct"),
+            ("stages.cl", "CK_OPEN_JOURNAL;", "two_stages many_reads"),
+        ):
+            for name in names.split():
+                twin = self.rewrite(HERE / "kernels" / file, name, "-DBUG=0")
+                self.assertTrue(mark in twin.stdout, name)
 
     def test_only_pocl_gets_single_exits(self):
         path, call = HERE / "kernels/exits.cl", "ck_rejoin(ck_w"

@@ -133,6 +133,26 @@ class Twins(CheckTest):
         excerpt, caret = self.only_finding(self.run_source(source))["kernel"]["source"].splitlines()
         self.assertEqual(excerpt[caret.index("^") :][:4], "a[1]")
 
+    def test_a_pointer_to_const_that_comes_out_of_memory_as_writable(self):
+        for way in (
+            "ends e = {in, in}; to = e.to;",
+            "ends e = {.to = in}; to = e.to;",
+            "ends e = {in, out}; e.to = (global int *)e.from; to = e.to;",
+            "ends e = {in, out}; to = *(global int **)&e;",
+            "ends e = {in, out}; global int **first = &e.from; to = *first;",
+            "ends e = {in, out}; void *any = &e; global int **first = any; to = *first;",
+            "union { ends e; global int *first; } u = {{in, out}}; to = u.first;",
+        ):
+            done = self.run_source(
+                "typedef struct { global const int *from; global int *to; } ends;\n"
+                "// RUN k 2 2 zero:2 zero:2\n"
+                "kernel void k(global const int *in, global int *out) {\n"
+                f"global int *to; {way} *to = get_global_id(0); }}"
+            )
+            with self.subTest(way):
+                self.assertEqual(self.rules(done), ["data-race"], done.stderr)
+                self.assertIn("writes in[0]", done.findings[0]["message"])
+
 
 class Sources(CheckTest):
     """The rewriter must see the text that the driver saw."""

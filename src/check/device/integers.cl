@@ -11,7 +11,8 @@
  * PoCL takes every later barrier for a conditional one. */
 #define CK_DEFINE_LANES(T, S, U, E)                                                                \
     CK_INLINE bool ck_fail_lanes_##T(CK_ITEM, uint site, uint kind, S faults, T a, T b) {          \
-        if (!CK_RARELY(any(faults)) || site == CK_NO_SITE) return false;                           \
+        if (site == CK_NO_SITE) return false;                                                      \
+        if (!ck_is_due(w, any(faults))) return any(faults);                                        \
         union {                                                                                    \
             T whole;                                                                               \
             E lanes[vec_step(T)];                                                                  \

@@ -55,6 +55,7 @@ typedef struct {
 typedef struct {
     __global ck_report *report;
     CK_NEAR uchar *near;
+    __global ulong *cells; /* the group's race words, if they are behind journals */
     ulong item;
     uint seat; /* the low bits of that: its place in a whole group */
     uint lane, lanes, lane_bits, item_bits, generation;
@@ -63,6 +64,7 @@ typedef struct {
     bool has_near;
     bool
         is_muted; /* its loops were cut short, so nothing that it does now is the program's fault */
+    uint is_speculating, is_suspect; /* see speculation.cl */
     ck_state own;
     ck_object returned; /* of the pointer that a function returns */
     ck_object objects[CK_OBJECTS];
@@ -87,8 +89,10 @@ CK_APART __attribute__((nomerge)) void ck_rejoin(volatile __global ck_report *re
 
 CK_APART void ck_lose(volatile __global ck_report *report, uint loss);
 
-CK_INLINE void ck_begin(CK_ITEM, __global ck_report *report, CK_NEAR ulong *near,
-                        ck_launch launch) {
+/* The state has been declared as zeros. To assign those here would be a copy. NVIDIA's compiler
+ * turns a copy of more than 128 bytes into a loop, and all of the state then stays in memory. */
+CK_INLINE void ck_begin(CK_ITEM, __global ck_report *report, __local ulong *near,
+                        __global ulong *far, ck_launch launch) {
     uint width = CK_LOCAL_SIZE(0), height = CK_LOCAL_SIZE(1), depth = CK_LOCAL_SIZE(2);
     ulong group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) +
                   get_group_id(0);
@@ -102,11 +106,13 @@ CK_INLINE void ck_begin(CK_ITEM, __global ck_report *report, CK_NEAR ulong *near
     w->item_bits = launch.item_bits;
     w->generation = launch.generation;
     w->zero = launch.zero;
-    w->astray = 0;
-    w->is_muted = false;
-    w->own = (ck_state){0};
     w->has_near = !CK_FAR || group < launch.groups;
-    w->near = (CK_NEAR uchar *)near + (CK_FAR && w->has_near ? group * launch.local_bytes : 0);
+#if CK_FAR
+    w->near = (__global uchar *)far + (w->has_near ? group * launch.local_bytes : 0);
+#else
+    w->near = (__local uchar *)near;
+#endif
+    w->cells = far + 2 * group * launch.granules;
     if (CK_RARELY(!(w->seat | get_group_id(0) | get_group_id(1) | get_group_id(2))))
         report->local_size[0] = width, report->local_size[1] = height,
         report->local_size[2] = depth;

@@ -43,6 +43,8 @@ typedef struct {
     ck_u32 generation, item_bits;
     ck_u32 local_bytes; /* of shadow, for one group */
     ck_u32 groups;      /* that have such a shadow, where it is in global memory */
+    ck_u32 filter;      /* its offset in that shadow: see data_race/journal.cl */
+    ck_u32 granules;    /* that the filter covers */
     ck_u32 timeout;     /* milliseconds */
     float zero;         /* that the compiler cannot see */
     ck_u64 traced[3];   /* the global id that --trace gives */
@@ -108,6 +110,9 @@ enum {
 };
 enum { CK_SAME_ITEM, CK_SAME_SUB_GROUP, CK_SAME_GROUP, CK_OTHER_GROUP };
 enum { CK_PLAIN = 1, CK_CHANGES = 2 };
+
+/* See data_race/journal.cl. */
+enum { CK_RUN_BITS = 4, CK_ALARM_BYTES = 8 };
 
 /* A taint that names an unset variable has this plus its object's number, in place of a record's.
  */

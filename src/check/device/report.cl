@@ -56,7 +56,7 @@ CK_INLINE void ck_trace_fault(CK_ITEM, uint site, uint kind, uint object, ulong 
 #endif
 
 CK_INLINE uint ck_fail(CK_ITEM, uint site, uint kind, uint object, ulong a, ulong b) {
-    if (w->is_muted) return 0;
+    if (!ck_is_due(w, true) || w->is_muted) return 0;
 #ifdef CK_TRACING
     ck_trace_fault(w, site, kind, object, a, b);
 #endif
@@ -65,10 +65,10 @@ CK_INLINE uint ck_fail(CK_ITEM, uint site, uint kind, uint object, ulong a, ulon
 
 /* For a kind that counts only once its value is used. `record` is what ck_fail returned. */
 CK_INLINE void ck_use_record(CK_ITEM, uint site, uint record) {
-    if (!w->is_muted) w->report->faults[record - 1].used_at = site + 1;
+    if (ck_is_due(w, true) && !w->is_muted) w->report->faults[record - 1].used_at = site + 1;
 }
 
 /* The same for a record that is mostly 0, for none. */
 CK_CHECK void ck_use_any_record(CK_ITEM, uint site, uint record) {
-    if (CK_RARELY(record)) ck_use_record(w, site, record);
+    if (ck_is_due(w, record)) ck_use_record(w, site, record);
 }

@@ -8,10 +8,13 @@
  * needs.
  * - A function has no effect on the program's memory or values unless it has found a fault. One
  *   that then makes a value up, or has an access skipped, calls ck_go_astray.
- * - None has a barrier, or waits for another work-item: any may be called by part of a group.
+ * - None has a barrier, or waits for another work-item: any may be called by part of a group. Only
+ *   the macro CK_SETTLE_JOURNAL has barriers.
  * - A CK_CHECK is what lowered code calls at a site. A CK_APART is a rare path. It takes no pointer
- *   to private memory, so that the state can stay in registers. A CK_INLINE is a part of either.
+ *   into the state, so that the state can stay in registers. A CK_INLINE is a part of either.
  * - Findings leave the device by ck_fail, ck_record, ck_lose, ck_count and ck_log alone.
+ * - In a speculative run, nothing leaves the device: see speculation.cl. A rare path that reports
+ *   is entered through ck_is_due, as ck_fail is.
  *
  * Before this text come the macros that describe the device and the launch (describe_target in
  * request.h), the kernel (rewrite/twin.c), and what each probe has defined. */
@@ -39,6 +42,8 @@
 #include "check/device/layout.h"
 
 #include "check/device/item.cl"
+
+#include "check/device/speculation.cl"
 
 #include "check/device/report.cl"
 

@@ -9,10 +9,11 @@
 #include <stdlib.h>
 
 static const char usage[] =
-    "usage: cleat-rewrite [--macro NAME=VALUE]... [--trace | --lines] FILE KERNEL [BUILD_OPTIONS]\n"
+    "usage: cleat-rewrite [--macro NAME=VALUE]... [--timeout | --trace | --lines] FILE KERNEL "
+    "[BUILD_OPTIONS]\n"
     "Prints the instrumented kernel that `cleat check` would launch.\n"
     "--macro gives a macro of the device's compiler. It has no others.\n"
-    "--trace and --lines give the forms that those options launch.\n";
+    "--timeout, --trace and --lines give the forms that those options launch.\n";
 
 static char *folder;
 
@@ -44,16 +45,16 @@ static void describe_language(const char *options, text *request) {
 }
 
 void read_command_line(int argc, char **argv, text *request) {
-    static const struct option table[] = {{"help", no_argument, NULL, 'h'},
-                                          {"macro", required_argument, NULL, 'm'},
-                                          {"trace", no_argument, NULL, 't'},
-                                          {"lines", no_argument, NULL, 'l'},
-                                          {0}};
+    static const struct option table[] = {
+        {"help", no_argument, NULL, 'h'},    {"macro", required_argument, NULL, 'm'},
+        {"timeout", no_argument, NULL, 'o'}, {"trace", no_argument, NULL, 't'},
+        {"lines", no_argument, NULL, 'l'},   {0}};
     text macros = {0};
-    unsigned rules = KERNEL_RULES;
+    unsigned rules = KERNEL_RULES & ~RULE_BIT(HANG);
     int found;
-    while ((found = getopt_long(argc, argv, "+h", table, NULL)) > 0 && strchr("mtl", found)) {
+    while ((found = getopt_long(argc, argv, "+h", table, NULL)) > 0 && strchr("motl", found)) {
         if (found == 'm') add_part(&macros, REQUEST_MACRO, optarg);
+        if (found == 'o') rules = KERNEL_RULES;
         if (found == 't') rules = KERNEL_RULES | TOOL_TRACE;
         if (found == 'l') rules = TOOL_LINES;
     }

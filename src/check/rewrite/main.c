@@ -20,9 +20,10 @@ enum { MOST_SECONDS = 120 };
 static void make_key(source_program *p, text *key) {
     struct stat self = {0};
     stat("/proc/self/exe", &self);
-    clt_print(key, "twin %lld %lld.%ld %s %u %zu %s %d %d", (long long)self.st_size,
+    clt_print(key, "twin %lld %lld.%ld %s %u %zu %s %d %d %d", (long long)self.st_size,
               (long long)self.st_mtim.tv_sec, self.st_mtim.tv_nsec, p->kernel_name, p->rules,
-              p->address_bits, language_option(p), has_generic_pointers(p), p->needs_single_exits);
+              p->address_bits, language_option(p), has_generic_pointers(p), p->needs_single_exits,
+              p->is_for_nvidia);
     EACH(unit, u, p->units) {
         clt_print(key, "\n%s\n%s", u->options, u->text);
         EACH(source_file, file, u->files) {
@@ -68,6 +69,7 @@ int main(int argc, char **argv) {
     if (!*p.kernel_name) send_reply(&reply);
     const char *cache = find_part(&request, REQUEST_CACHE);
     p.needs_single_exits = is_for_pocl(&p);
+    p.is_for_nvidia = is_for_nvidia(&p);
     make_key(&p, &key);
     if (*cache && clt_cache_load(cache, &key, &reply, 1)) send_reply(&reply);
     EACH(unit, u, p.units) parse(&p, u);

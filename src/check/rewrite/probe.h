@@ -78,6 +78,9 @@ typedef struct {
 
     void (*on_entry)(builder *b, entry_event *e);
 
+    /* The kernel's closing brace, which a `return` does not pass. */
+    void (*on_end)(builder *b, text *steps);
+
     /* A parameter or a variable, at the top of its function. */
     void (*on_declaration)(builder *b, const symbol *s);
 
@@ -124,8 +127,12 @@ typedef struct {
     void (*on_barrier)(builder *b, barrier_event *e);
 
     /* Before a loop, for each node that every iteration evaluates. Returns whether it has added a
-     * test that makes a check needless wherever the builder's is_proven is set. */
+     * test that makes a check needless wherever that is the builder's proven_loop. */
     bool (*foresee)(forecast *f, node *n);
+
+    /* Whether the probe's code for this node, in a loop or in what that calls, would do harm if it
+     * ran twice. See lowering/speculation.c. */
+    bool (*forbids_speculation)(const builder *b, const node *n);
 } probe;
 
 #endif

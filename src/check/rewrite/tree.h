@@ -40,7 +40,9 @@ typedef struct type {
     size_t size, alignment, lanes, length;
     const struct type *target; /* of a pointer or an array */
     space space;
-    bool is_signed, is_volatile, is_underaligned, holds_pointers;
+    const void *record; /* tells one struct or union from another */
+    bool is_signed, is_const, is_volatile, is_underaligned, holds_pointers;
+    bool overlays_pointers; /* it is or holds a union with a pointer */
 } type;
 
 typedef struct {
@@ -194,8 +196,8 @@ typedef struct node {
     void *facts;
 
     /* Lowering. */
-    bool is_forecast; /* where its loop is proven, its value fits its type: see forecast.h */
-    bool has_join;    /* a jump goes to the end of the code that follows this meeting */
+    const struct node *forecast_by; /* where that loop is proven, its value fits its type */
+    bool has_join; /* a jump goes to the end of the code that follows this meeting */
 } node;
 
 typedef struct kernel_object {
@@ -205,7 +207,8 @@ typedef struct kernel_object {
     int parameter; /* -1 for none */
     unsigned uses;
     size_t granule, element;
-    bool is_listed; /* in the work-item's state, and in origins */
+    ownership owners; /* if it is USE_OWNED */
+    bool is_listed;   /* in the work-item's state, and in origins */
 } kernel_object;
 
 /* One place in the text that reads or writes memory, or subscripts an array. */
@@ -228,7 +231,7 @@ typedef struct {
     unsigned rules;
     size_t address_bits;
     bool has_device; /* that can answer questions */
-    bool needs_single_exits;
+    bool needs_single_exits, is_for_nvidia;
     void *header_places; /* a map from each REPLY_HEADER_QUESTION to its answer */
     void *macros;        /* a map to "" if undefined, and else to "=value" */
     void *seen_names;    /* a map of those that conditionals test */
@@ -244,6 +247,8 @@ typedef struct {
     size_t listed_objects;
     unsigned features; /* as in request.h */
     bool syncs_unseen; /* in inline assembly */
+    bool
+        puns_pointers; /* a pointer may come out of memory with a type that it did not go in with */
     text gaps;         /* REPLY_GAP fields */
     void *facts;
 } source_program;

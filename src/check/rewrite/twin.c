@@ -11,8 +11,13 @@ extern const char clt_runtime_text[]; /* device/runtime.cl, with what it include
 CK_PROBES(DECLARE_PROBE)
 
 /* The number of checks above which they are called, and not inlined. A compiler's time grows faster
- * than the number of branches in one function. */
-enum { MOST_INLINED = 400 };
+ * than the number of branches in one function. NVIDIA's is quicker than most, and a call costs its
+ * devices more. So there, a kernel with a speculative loop, which needs its checks inlined, may
+ * have more. */
+enum { MOST_INLINED = 400, MOST_INLINED_FOR_NVIDIA = 1000 };
+
+/* From the fastest to run, to the quickest to build. */
+typedef enum { FORM_SPECULATIVE, FORM_INLINED, FORM_COMPACT } twin_form;
 
 enum { LOG_ROOM = 128 };
 
@@ -36,8 +41,10 @@ static void prepare_probes(builder *b) {
     EACH_PROBE(p, prepare, b) p->prepare(b);
 }
 
-static builder lower_program(source_program *p, bool is_compact, list *units) {
-    builder b = {.program = p, .is_compact = is_compact};
+static builder lower_program(source_program *p, twin_form form, list *units) {
+    builder b = {.program = p,
+                 .is_compact = form == FORM_COMPACT,
+                 .may_speculate = form == FORM_SPECULATIVE};
     prepare_probes(&b);
     lower_bodies(&b, p->kernel);
     *units = (list){0};
@@ -67,25 +74,43 @@ static void discard(builder *b) {
     clt_text_free(&b->sites);
 }
 
+static builder lower_in_best_form(source_program *p, list *units) {
+    builder b = lower_program(p, FORM_SPECULATIVE, units);
+    bool may_be_larger = b.has_speculated && p->is_for_nvidia;
+    if (weight_of(p) <= (may_be_larger ? MOST_INLINED_FOR_NVIDIA : MOST_INLINED)) return b;
+    discard(&b);
+    if (b.has_speculated) {
+        b = lower_program(p, FORM_INLINED, units);
+        if (weight_of(p) <= MOST_INLINED) return b;
+        discard(&b);
+    }
+    return lower_program(p, FORM_COMPACT, units);
+}
+
 static unsigned features_of_call(const node *n) {
     if (is_builtin(n, BUILTIN_ATOMIC)) return HAS_ATOMICS;
     bool is_seen_outside = n->builtin && (is_word(n, "printf") || strstr(n->word, "_pipe"));
     return is_seen_outside || assembly_touches_memory(n) ? HAS_SIDE_EFFECTS : 0;
 }
 
-static bool needs_registers(const source_program *p) {
-    enum { MOST_BYTES = 128, MOST_OPERANDS = 16 };
-    size_t bytes = 0;
+/* Where a speculative run does the work, only the arrays that it copies need to be in registers. */
+static unsigned need_of_registers(const builder *b) {
+    const source_program *p = b->program;
+    enum { FEW_BYTES = 128, MOST_COPIED = 256, MOST_OPERANDS = 16 };
+    size_t bytes = b->copied_bytes;
     EACH(node, n, p->nodes) {
-        if (n->kind == ASSEMBLY && child_at(n, MOST_OPERANDS)) return true;
+        if (n->kind == ASSEMBLY && child_at(n, MOST_OPERANDS)) return NEEDS_ALL_REGISTERS;
         bool is_large = n->kind == VARIABLE && n->type->size > 16;
         if (is_large && n->symbol->is_automatic) bytes += n->type->size;
     }
-    return bytes > MOST_BYTES;
+    if (bytes <= FEW_BYTES) return 0;
+    bool copies_little = b->copied_bytes && b->copied_bytes <= MOST_COPIED;
+    return copies_little ? NEEDS_MORE_REGISTERS : NEEDS_ALL_REGISTERS;
 }
 
-static unsigned features_of(const source_program *p) {
-    unsigned features = p->features | (needs_registers(p) ? NEEDS_REGISTERS : 0);
+static unsigned features_of(const builder *b) {
+    const source_program *p = b->program;
+    unsigned features = p->features | need_of_registers(b);
     EACH(node, n, p->nodes) features |= features_of_call(n);
     return features | (has_meeting(p->kernel->declaration) ? HAS_BARRIERS : 0);
 }
@@ -116,6 +141,7 @@ static const char *runtime_for(builder *b, size_t site_bits) {
                   {"GENERIC_GLOBAL", is_reached_generically(p, OBJECT_GLOBAL)},
                   {"GENERIC_LOCAL", is_reached_generically(p, OBJECT_LOCAL)},
                   {"SINGLE_EXITS", p->needs_single_exits},
+                  {"SPECULATES", b->has_speculated},
                   {"COMPACT", b->is_compact}};
     for (size_t i = 0; i < COUNT_OF(macros); i++)
         clt_print(&b->macros, "#define CK_%s %zu\n", macros[i].name, macros[i].value);
@@ -132,14 +158,19 @@ static void add_shape(const kernel_object *own, text *reply) {
         add_part(reply, REPLY_SHAPE, format("%zu%s", row->size, keep_text(&lengths)));
 }
 
+static void add_owners(const kernel_object *own, text *reply) {
+    if (!(own->uses & USE_OWNED)) return;
+    text numbers = {0};
+    clt_print(&numbers, "%zu %d", own->owners.window, own->owners.is_by_group);
+    for (const owner_stride *s = own->owners.strides; s < own->owners.strides + 3; s++)
+        clt_print(&numbers, " %zu %zu %zu", s->bytes, s->times, s->parameter);
+    add_part(reply, REPLY_OWNERS, keep_text(&numbers));
+}
+
 void make_twin(source_program *p, text *reply) {
     analyse(p);
     list lowered;
-    builder b = lower_program(p, false, &lowered);
-    if (weight_of(p) > MOST_INLINED) {
-        discard(&b);
-        b = lower_program(p, true, &lowered);
-    }
+    builder b = lower_in_best_form(p, &lowered);
     EACH(unit, u, p->units) {
         add_part(reply, REPLY_UNIT, lowered.items[u_index]);
         add_part(reply, RECIPE_OPTIONS, driver_options(u));
@@ -151,7 +182,7 @@ void make_twin(source_program *p, text *reply) {
         refuse("it has too many places to check");
     add_part(reply, REPLY_RUNTIME, runtime_for(&b, site_bits));
     add_part(reply, REPLY_FEATURES,
-             format("%u %zu %d %zu", features_of(p), site_bits, LOG_ROOM, b.tool_bytes));
+             format("%u %zu %d %zu", features_of(&b), site_bits, LOG_ROOM, b.tool_bytes));
     EACH(kernel_object, own, p->objects) {
         add_part(reply, REPLY_OBJECT,
                  format("%d %d %u %d %zu %s", own->parameter + 1, (int)own->kind, own->uses,
@@ -159,6 +190,7 @@ void make_twin(source_program *p, text *reply) {
                         own->parameter < 0 ? own->symbol->type->size : own->element,
                         own->symbol->name));
         add_shape(own, reply);
+        add_owners(own, reply);
     }
     clt_append(reply, b.sites.data, b.sites.length);
     clt_append(reply, p->gaps.data, p->gaps.length);

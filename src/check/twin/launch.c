@@ -31,14 +31,18 @@ cl_int pass_own_arguments(const kernel *k, cl_kernel to) {
     return code;
 }
 
+/* A `local` argument cannot be empty. */
+static size_t near_bytes(const run *r) {
+    return max_size(r->key.local_shadow == SHADOW_FAR ? 0 : r->launch.local_bytes, sizeof(ck_u64));
+}
+
 static cl_int pass_parameter(const run *r, const run_object *o, twin_parameter which, cl_kernel to,
                              cl_uint index) {
     switch (which) {
     case PARAMETER_REPORT: return pass_buffer(to, index, r->report_block->buffer);
     case PARAMETER_ARENA: return pass_buffer(to, index, r->arena ? r->arena->buffer : NULL);
-    case PARAMETER_NEAR:
-        if (r->key.is_far) return pass_buffer(to, index, r->far ? r->far->buffer : NULL);
-        return REAL(clSetKernelArg, to, index, max_size(r->launch.local_bytes, 8), NULL);
+    case PARAMETER_NEAR: return REAL(clSetKernelArg, to, index, near_bytes(r), NULL);
+    case PARAMETER_FAR: return pass_buffer(to, index, r->far ? r->far->buffer : NULL);
     case PARAMETER_LAUNCH: return REAL(clSetKernelArg, to, index, sizeof r->launch, &r->launch);
     case PARAMETER_CLOCK: return pass_buffer(to, index, r->clock);
     case PARAMETER_ARGUMENT:

@@ -14,6 +14,16 @@ static void add_object(plan *p, const char *at) {
     if (o->kind != OBJECT_DECLARED) p->argument_count = p->object_count;
 }
 
+static void take_owners(ownership *to, const char *at) {
+    to->window = clt_take_count(&at);
+    to->is_by_group = clt_take_count(&at);
+    for (owner_stride *s = to->strides; s < to->strides + 3; s++) {
+        s->bytes = clt_take_count(&at);
+        s->times = clt_take_count(&at);
+        s->parameter = clt_take_count(&at);
+    }
+}
+
 /* Moves on to the next field if that is one of a site's texts. */
 static const char *take_site_text(const text *reply, const char **at) {
     const char *next = next_part(reply, *at);
@@ -64,6 +74,8 @@ void read_plan(plan *p) {
             add_object(p, at + 1);
         else if (*at == REPLY_SHAPE && p->object_count)
             p->objects[p->object_count - 1].shape = at + 1;
+        else if (*at == REPLY_OWNERS && p->object_count)
+            take_owners(&p->objects[p->object_count - 1].owners, at + 1);
         else if (*at == REPLY_SITE)
             add_site(p, at);
     }

@@ -11,6 +11,7 @@ typedef struct {
     unsigned uses, shift;
     size_t size;
     const char *shape; /* as in REPLY_SHAPE; "" if it has no rows */
+    ownership owners;  /* if it is USE_OWNED */
 } planned_object;
 
 /* The strings point into `reply`. */

@@ -53,23 +53,13 @@ static void describe_memory(const twin *t, const argument *a, run_object *to) {
     to->created = m->object.created;
 }
 
-static void place_local(run *r, const planned_object *o, size_t size, ck_argument *to) {
-    size_t granules = ((size + CK_PADDING) >> o->shift) + 1, bytes = r->launch.local_bytes;
-    to->size = size;
-    to->written = bytes;
-    if (o->uses & USE_TRACKED) bytes += round_up(granules, sizeof(ck_u64));
-    to->races = bytes;
-    if (o->uses & USE_WATCHED) bytes += granules * sizeof(ck_u64) * (o->uses & USE_SHARED ? 2 : 1);
-    r->launch.local_bytes = (ck_u32)min_size(bytes, UINT32_MAX);
-}
-
 static void describe_objects(run *r, const kernel *k) {
     const plan *p = &r->twin->plan;
     for (size_t i = 0; i < p->argument_count; i++) {
         const planned_object *o = &p->objects[i];
         const argument *a = o->parameter < k->argument_count ? &k->arguments[o->parameter] : NULL;
         if (o->kind == OBJECT_LOCAL)
-            place_local(r, o, a ? a->size : o->size, &r->objects[i].argument);
+            r->objects[i].argument.size = a ? a->size : o->size;
         else if (a && o->kind != OBJECT_SAMPLER)
             describe_memory(r->twin, a, &r->objects[i]);
     }
@@ -104,33 +94,6 @@ size_t group_count(const run *r) {
     return groups;
 }
 
-static void place_far(run *r, const queue *q) {
-    size_t groups = min_size(min_size(group_count(r), UINT32_MAX),
-                             room_in(r->store, FOR_LOCAL) / r->launch.local_bytes);
-    r->far = groups ? borrow_block(r->store, FOR_LOCAL, groups * r->launch.local_bytes, q) : NULL;
-    r->launch.groups = r->far ? (ck_u32)groups : 0;
-}
-
-static void fit_group(run *r, const command *c, const kernel *k, bool is_far) {
-    enum { SLACK = 256 }; /* for votes and alignment */
-    const queue *q = c->queue;
-    bool has_local = false;
-    for (size_t i = 0; i < r->twin->plan.argument_count; i++)
-        has_local |= r->twin->plan.objects[i].kind == OBJECT_LOCAL;
-    uint64_t used = has_local ? local_memory_used(c, k) : 0;
-    for (size_t i = 0; has_local && !is_far && i < r->twin->plan.argument_count; i++) {
-        const planned_object *o = &r->twin->plan.objects[i];
-        if (o->kind == OBJECT_LOCAL && o->parameter != SIZE_MAX &&
-            used + CK_PADDING + SLACK <= q->info.local_memory)
-            r->objects[i].argument.flags |= CK_PADDED, used += CK_PADDING;
-    }
-    r->key.is_far = r->launch.local_bytes &&
-                    (is_far || used + r->launch.local_bytes + SLACK > q->info.local_memory);
-    if (r->key.is_far) place_far(r, q);
-    r->allowed_registers = registers_allowed(&q->info, volume(r->local));
-    r->key.registers = registers_for(r->twin, &q->info, r->allowed_registers);
-}
-
 run *prepare_run(command *c, const kernel *k, twin *t, launch_sizes sizes, bool is_far) {
     store *s = store_of(c->queue->object.context, c->queue);
     run *r = s ? calloc(1, sizeof *r + t->plan.argument_count * sizeof *r->objects) : NULL;
@@ -162,8 +125,10 @@ run *prepare_run(command *c, const kernel *k, twin *t, launch_sizes sizes, bool 
     describe_objects(r, k);
     describe_images(r, k);
     track_objects(r, c);
-    fit_group(r, c, k, is_far);
     plan_races(r, c->queue);
+    plan_local_shadow(r, c, k, is_far);
+    r->allowed_registers = registers_allowed(&c->queue->info, volume(r->local));
+    r->key.registers = registers_for(t, &c->queue->info, r->allowed_registers);
     if ((r->ready = unfinished_fill(s))) REAL(clRetainEvent, r->ready);
     return r;
 }

@@ -14,8 +14,10 @@ unsigned registers_allowed(const cleat_device_info *device, size_t group_size) {
 /* Checks mostly wait for memory, and their rare paths take registers that could run more groups
  * meanwhile. 64 is also what the largest group allows. */
 unsigned registers_for(const twin *t, const cleat_device_info *device, unsigned allowed) {
-    enum { USUAL = 64 };
-    return device->compute_capability && !(t->plan.features & NEEDS_REGISTERS) ? USUAL : allowed;
+    enum { USUAL = 64, MORE = 128 };
+    if (!device->compute_capability || t->plan.features & NEEDS_ALL_REGISTERS) return allowed;
+    if (!(t->plan.features & NEEDS_MORE_REGISTERS)) return USUAL;
+    return allowed && allowed < MORE ? allowed : MORE;
 }
 
 unsigned registers_needed(twin *t, const program *original) {

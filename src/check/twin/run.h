@@ -77,6 +77,12 @@ void stand_down_in(const twin *t, unsigned rules, const char *reason);
 /* probes/data_race/arena.c: shares out the race shadow between the buffers that need it. */
 void plan_races(run *r, const queue *q);
 
+/* probes/data_race/owners.c. False for an object that is not USE_OWNED. */
+bool has_disjoint_owners(const run *r, const planned_object *o);
+
+/* local_shadow.c, after plan_races. With `is_far`, it takes no local memory. */
+void plan_local_shadow(run *r, const command *c, const kernel *k, bool is_far);
+
 /* probes/image_use/images.c: sets the flags of images and samplers. */
 void describe_images(run *r, const kernel *k);
 

@@ -81,7 +81,7 @@ static void write_source(const twin *t, variant_key key, const char *unit, text 
     cl_device_type type = 0;
     REAL(clGetDeviceInfo, t->device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     describe_target(
-        (twin_target){key.tracks_all, key.watches_all, key.is_far,
+        (twin_target){key.tracks_all, key.watches_all, key.watches_owned, key.local_shadow,
                       .is_cpu = type & CL_DEVICE_TYPE_CPU,
                       .has_long_atomics = has_extension(t->device, "cl_khr_int64_base_atomics"),
                       .may_be_uneven = may_be_uneven(t)},
@@ -151,10 +151,15 @@ static void build_variant(const twin *t, variant *v) {
         if (units[built]) REAL(clReleaseProgram, units[built]);
 }
 
+static bool are_alike(variant_key a, variant_key b) {
+    return a.tracks_all == b.tracks_all && a.watches_all == b.watches_all &&
+           a.watches_owned == b.watches_owned && a.local_shadow == b.local_shadow &&
+           a.registers == b.registers;
+}
+
 const variant *variant_of(twin *t, variant_key key) {
     variant *v = t->variants;
-    while (v && (v->key.tracks_all != key.tracks_all || v->key.watches_all != key.watches_all ||
-                 v->key.is_far != key.is_far || v->key.registers != key.registers))
+    while (v && !are_alike(v->key, key))
         v = v->next;
     if (v || !(v = calloc(1, sizeof *v))) return v;
     *v = (variant){t->variants, key, .kernel = NULL};

@@ -12,7 +12,8 @@
 typedef struct {
     bool tracks_all;    /* inputs too may be partly unwritten */
     bool watches_all;   /* arguments alias, or several work-items share a global id */
-    bool is_far;        /* local memory has no room for its shadow */
+    bool watches_owned; /* the work-items' windows in an owned object may overlap */
+    shadow_place local_shadow;
     unsigned registers; /* see registers.h; 0 for any number */
 } variant_key;
 

@@ -11,6 +11,7 @@ typedef struct {
     size_t begin, end; /* in the root */
     unsigned uses, shift;
     bool is_private; /* each work-item keeps to its own element */
+    bool is_owned;   /* it is one object, in which the work-items' windows lie apart */
     size_t bytes, place;
 } region;
 
@@ -51,7 +52,9 @@ static void add_to_region(const run *r, size_t i, size_t leader, region *to) {
     const planned_object *planned = r->twin->plan.objects;
     const run_object *o = &r->objects[i], *first = &r->objects[leader];
     if (i == leader)
-        *to = (region){SIZE_MAX, 0, 0, planned[i].shift, r->global[0] == volume(r->global), 0, 0};
+        *to = (region){SIZE_MAX, .shift = planned[i].shift,
+                       .is_private = r->global[0] == volume(r->global)};
+    to->is_owned = i == leader && has_disjoint_owners(r, &planned[i]);
     to->begin = min_size(to->begin, o->position);
     to->end = max_size(to->end, o->position + o->argument.size);
     to->uses |= planned[i].uses;
@@ -71,7 +74,7 @@ static size_t cell_bytes(const region *g) {
 static size_t share_out(run *r, region *regions, size_t count) {
     size_t wanted = 0, room = room_in(r->store, FOR_RACES), total = 0;
     for (region *g = regions; g < regions + count; g++)
-        if (may_conflict(g->uses) && !g->is_private)
+        if (may_conflict(g->uses) && !g->is_private && !g->is_owned)
             wanted += g->bytes = (((g->end - g->begin) >> g->shift) + 1) * cell_bytes(g);
     if (wanted > room)
         stand_down_in(r->twin, RULE_BIT(DATA_RACE),
@@ -111,12 +114,22 @@ static void watch(run *r, size_t i, const region *g) {
     o->argument.races = g->place + skipped * cell_bytes(g);
     o->argument.watched = (cells - skipped) << g->shift;
     r->key.watches_all |= !(r->twin->plan.objects[i].uses & USE_WATCHED);
+    r->key.watches_owned |= (r->twin->plan.objects[i].uses & USE_OWNED) != 0;
+}
+
+static bool has_shared_local(const run *r) {
+    const plan *p = &r->twin->plan;
+    for (const planned_object *o = p->objects; o < p->objects + p->argument_count; o++)
+        if (o->kind == OBJECT_LOCAL && o->uses & USE_OWNED && !has_disjoint_owners(r, o))
+            return true;
+    return false;
 }
 
 void plan_races(run *r, const queue *q) {
     const plan *p = &r->twin->plan;
     size_t count = min_size(p->argument_count, MOST_OBJECTS), leaders[MOST_OBJECTS];
     if (!(p->features & HAS_RACE_CHECKS) || volume(r->global) < 2) return;
+    r->key.watches_owned = has_shared_local(r);
     region regions[MOST_OBJECTS];
     memset(regions, 0, count * sizeof *regions);
     find_leaders(r, count, leaders);

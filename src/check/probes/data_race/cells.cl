@@ -56,6 +56,8 @@ CK_INLINE CK_EITHER uint ck_note_read(volatile CK_SPACE ulong *cell, bool has_wr
     do {
         *other = ck_fetch(cell + 1);
         order = ck_order(*other, a);
+        if (a.shape & CK_SILENT && order >= CK_ONLY_MET && ck_has_new_kind(*other, a.word))
+            return order;
         word = order >= CK_ONLY_MET ? ck_merge_reads(*other, a) : a.word;
         if (order == CK_ORDERED && !ck_is_stale(*other, a) &&
             ck_distance(*other, a) == CK_SAME_ITEM && ck_epoch_in(*other, a) >= a.fenced)
@@ -70,8 +72,9 @@ CK_INLINE CK_EITHER uint ck_note_read(volatile CK_SPACE ulong *cell, bool has_wr
     return max(order, ck_order(*other, a));
 }
 
-/* `span`: granules << 8 | log2 of a granule's bytes << 2 | words for each. */
-CK_APART CK_EITHER void ck_note(volatile CK_SPACE ulong *cell, uint span, bool has_written,
+/* `span`: granules << 8 | log2 of a granule's bytes << 2 | words for each. Returns whether it
+ * races. */
+CK_APART CK_EITHER bool ck_note(volatile CK_SPACE ulong *cell, uint span, bool has_written,
                                 ulong word, uint fenced, uint shape, __global ck_report *report,
                                 uint object, ulong item, ulong offset) {
     ck_access a = {word, fenced, shape};
@@ -89,11 +92,13 @@ CK_APART CK_EITHER void ck_note(volatile CK_SPACE ulong *cell, uint span, bool h
             ck_lose(report, CK_ASSUMED_ORDER);
             continue;
         }
+        if (shape & CK_SILENT) return true;
         uint key = CK_FIELD(word, CK_SITE_AT, CK_SITE_BITS) * CK_KINDS;
         ck_record(report, key + (order == CK_UNORDERED ? CK_RACE : CK_UNFENCED), object, item,
                   offset + (i << (span >> 2 & 63)), other);
-        return;
+        return true;
     }
+    return false;
 }
 
 /* The usual cases of ck_note, for a plain access to one granule. Returns whether it was one. */

@@ -17,6 +17,8 @@
 #include "check/probes/data_race/cells.cl"
 #undef CK_SPACE
 
+#include "check/probes/data_race/journal.cl"
+
 /* Most granules take the quick way, which is inlined. The first that does not, and those after it,
  * go to ck_note. */
 #define CK_NOTE(cells)                                                                             \
@@ -25,9 +27,10 @@
         while (is_usual && done < count && ck_note_quickly(cells + done * words, words > 1, a))    \
             done++;                                                                                \
         if (done < count)                                                                          \
-            ck_note(cells + done * words, (count - done) << 8 | o->shift << 2 | words,             \
-                    has_written, a.word, a.fenced, a.shape, w->report, o->number, w->item,         \
-                    offset + (done << o->shift));                                                  \
+            ck_is_due(w,                                                                           \
+                      ck_note(cells + done * words, (count - done) << 8 | o->shift << 2 | words,   \
+                              has_written, a.word, a.fenced, a.shape, w->report, o->number,        \
+                              w->item, offset + (done << o->shift)));                              \
     } while (0)
 
 CK_CHECK void ck_touched(CK_ITEM, uint site, CK_OBJECT, ulong address, uint bytes, uint hash,
@@ -38,7 +41,14 @@ CK_CHECK void ck_touched(CK_ITEM, uint site, CK_OBJECT, ulong address, uint byte
     if (!(how & (is_local ? CK_WATCH_LOCAL : CK_WATCH_GLOBAL))) return;
     how &= is_local ? ~CK_WATCH_GLOBAL : ~CK_WATCH_LOCAL;
     uint count = bytes >> o->shift, words = o->flags & CK_NEVER_READ ? 1 : 2;
-    ulong own = 1UL << ((granule + 13 * o->number) & 63);
+#if CK_JOURNAL
+    if (how & CK_WATCH_LOCAL) {
+        ck_list_access(w, site, o, granule, count, hash, how);
+        return;
+    }
+#endif
+    if (CK_IS_SPECULATING(w)) how |= CK_SILENT;
+    ulong own = ck_own_cell(granule, o->number);
     bool has_written = w->own.own_cells & own;
     if ((how & (CK_READ | CK_WRITE | CK_ATOMIC)) == CK_WRITE)
         w->own.own_cells |= count > 1 ? ~0UL : own;

@@ -15,6 +15,7 @@ static void choose_shadow(const source_program *p, kernel_object *o) {
             o->uses |= USE_WATCHED;
         if (!a->writes || a->is_atomic) o->uses |= USE_SHARED;
     }
+    if (o->uses & USE_WATCHED) find_owners(p, o);
 }
 
 static void prepare(builder *b) {
@@ -30,6 +31,7 @@ static void prepare(builder *b) {
     clt_print(&b->macros, "#define CK_SUB_GROUPS %d\n", (p->features & HAS_SUB_GROUPS) != 0);
     find_ordering(p);
     EACH(kernel_object, o, p->objects) choose_shadow(p, o);
+    allow_journal(p);
 }
 
 static bool wants_access(const builder *b, const memory_access *a) {
@@ -68,9 +70,9 @@ static void on_access(builder *b, const access_event *e) {
         order->is_acquired ? "|CK_ACQUIRED" : "");
     list runs = lane_runs(a);
     EACH(lane_run, run, runs) {
-        clt_print(e->steps, "ck_touched(ck_w, %s, %s, %s + %zu, %zu, %s, %s); ",
+        clt_print(e->steps, "ck_touched(ck_w, %s, %s, %s + %zu, %zu, %s, %s%s); ",
                   site_of_access(b, a), e->object, e->address, run->offset, run->bytes, hash_of(e),
-                  how);
+                  how, order->may_race_locally && a->granule >= run->bytes ? "|CK_ALIGNED" : "");
     }
 }
 
@@ -84,6 +86,7 @@ static void guard_copy(builder *b, copy_event *e) {
 
 static void on_barrier(builder *b, barrier_event *e) {
     if (!is_running(b)) return;
+    settle_journal(b, e);
     if (is_builtin(e->at, BUILTIN_WAIT)) clt_print(&e->after, "ck_end_copies(ck_w); ");
     if (e->fences)
         clt_print(&e->after, "ck_pass_barrier(ck_w, %s); ", e->fences);
@@ -93,6 +96,9 @@ static void on_barrier(builder *b, barrier_event *e) {
 
 const probe data_race_probe = {.rules = RULE_BIT(DATA_RACE),
                                .prepare = prepare,
+                               .on_entry = open_journal,
+                               .on_end = end_journal,
+                               .on_statement = flush_at_return,
                                .wants_access = wants_access,
                                .guard_copy = guard_copy,
                                .on_access = on_access,

@@ -37,6 +37,10 @@ static unsigned fences_of(node *n, bool surely) {
     return is_constant(n->first, &flags) ? (unsigned)flags & 3 : surely ? 0 : 3;
 }
 
+bool surely_fences_local(node *call) {
+    return fences_of(call, true) & RELEASES_LOCAL;
+}
+
 /* A barrier orders its own group anyway, so it hands over only global memory. A mem_fence does so
  * on every device whichever flag it has. */
 static unsigned hands_over(node *n) {
@@ -101,7 +105,7 @@ static list interval_from(vertex *first, size_t *visits, size_t visit) {
     push(&vertices, first);
     EACH(vertex, v, vertices) {
         node *n = event_of(v);
-        if (visits[v->number] == visit || (is_meeting_vertex(v) && fences_of(n, true) & 1))
+        if (visits[v->number] == visit || (is_meeting_vertex(v) && surely_fences_local(n)))
             continue;
         visits[v->number] = visit;
         memory_access *own[2] = {n ? n->access : NULL, n ? n->source : NULL};
@@ -113,7 +117,20 @@ static list interval_from(vertex *first, size_t *visits, size_t visit) {
     return accesses;
 }
 
-static void mark_conflicts(list accesses) {
+static bool is_apart_from_writes(const source_program *p, const memory_access *read,
+                                 list accesses) {
+    if (read->writes || read->is_atomic) return false;
+    EACH(kernel_object, o, p->objects) {
+        if (!has_origin(read->targets, o->number)) continue;
+        EACH(memory_access, a, accesses) {
+            if (a->writes && has_origin(a->targets, o->number) && !are_apart(p, read, a, o))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void mark_conflicts(const source_program *p, list accesses) {
     origins plain_reads = {0}, plain_writes = {0}, atomic_writes = {0};
     EACH(memory_access, a, accesses) {
         if (a->writes)
@@ -124,8 +141,10 @@ static void mark_conflicts(list accesses) {
     EACH(memory_access, a, accesses) {
         bool meets_other_kind = a->is_atomic ? a->writes && share_origin(a->targets, plain_reads)
                                              : share_origin(a->targets, atomic_writes);
-        FACTS(access_order, a)->may_race_locally |=
-            meets_other_kind || share_origin(a->targets, plain_writes);
+        access_order *order = FACTS(access_order, a);
+        if (!order->may_race_locally &&
+            (meets_other_kind || share_origin(a->targets, plain_writes)))
+            order->may_race_locally = !is_apart_from_writes(p, a, accesses);
     }
 }
 
@@ -134,11 +153,12 @@ void find_ordering(const source_program *p) {
     unsigned *facts = allocate(graph->vertices.count * sizeof *facts);
     size_t *visits = allocate(graph->vertices.count * sizeof *visits);
     grow_until_stable(graph, propagate, facts);
-    mark_conflicts(interval_from(graph->start, visits, 1));
+    mark_conflicts(p, interval_from(graph->start, visits, 1));
     EACH(vertex, v, graph->vertices) {
         if (!event_of(v)) continue;
         note_hand_over(facts[v->number], v->node->access);
         note_hand_over(facts[v->number], v->node->source);
-        if (is_meeting(v->node)) mark_conflicts(interval_from(v->next[0], visits, v->number + 2));
+        if (is_meeting(v->node))
+            mark_conflicts(p, interval_from(v->next[0], visits, v->number + 2));
     }
 }

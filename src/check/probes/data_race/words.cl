@@ -22,7 +22,9 @@ enum {
     CK_WATCH_GLOBAL = CK_OWN_FLAG,
     CK_WATCH_LOCAL = CK_OWN_FLAG << 1,
     CK_RELEASED = CK_OWN_FLAG << 2, /* a fence and an atomic may follow it */
-    CK_ACQUIRED = CK_OWN_FLAG << 3  /* it may follow an atomic */
+    CK_ACQUIRED = CK_OWN_FLAG << 3, /* it may follow an atomic */
+    CK_ALIGNED = CK_OWN_FLAG << 4,  /* its offset is a multiple of its size */
+    CK_SILENT = CK_OWN_FLAG << 5 /* it is a speculative read, which will be repeated if it races */
 };
 
 enum { CK_LAST_SUB_EPOCH = 15 };
@@ -144,6 +146,11 @@ CK_INLINE ulong ck_follow_own(ulong old, ck_access a) {
     if (!ck_has_new_kind(old, a.word)) return a.word;
     if (!ck_has_new_kind(a.word, old)) return (a.word & ~(kinds | sites)) | (old & (kinds | sites));
     return ck_with_second_site(a.word | (old & kinds), CK_FIELD(old, CK_SITE_AT, CK_SITE_BITS));
+}
+
+/* A granule's bit in a work-item's `own_cells`. */
+CK_INLINE ulong ck_own_cell(ulong granule, uint object) {
+    return 1UL << ((granule + 13 * object) & 63);
 }
 
 /* Two writes of one value are no race, so a word has room for a hash of what was written. */

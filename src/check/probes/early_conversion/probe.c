@@ -30,15 +30,24 @@ static void add_use(builder *b, const node *operand, const char *record, text *s
               record);
 }
 
-void use_converted(builder *b, const node *operand, const char *record, text *steps) {
+/* The variable that has all of its value from the conversion; else NULL. */
+static const symbol *keeper_of(const node *operand) {
     const node *user = operand->parent;
     while (is_expression(user))
         user = user->parent;
-    if (user->kind != VARIABLE || operand_of(user->symbol) != operand) {
+    return user->kind == VARIABLE && operand_of(user->symbol) == operand ? user->symbol : NULL;
+}
+
+bool is_used_at_once(const node *operand) {
+    return !keeper_of(operand);
+}
+
+void use_converted(builder *b, const node *operand, const char *record, text *steps) {
+    if (is_used_at_once(operand)) {
         add_use(b, operand, record, steps);
         return;
     }
-    const char *kept = record_of(b, user->symbol);
+    const char *kept = record_of(b, keeper_of(operand));
     clt_print(steps, "%s = max(%s, (uint)(%s)); ", kept, kept, record);
 }
 

@@ -7,4 +7,7 @@
  * ONCE_USED, or 0. Adds the steps that make it count, now or when the integer is used. */
 void use_converted(builder *b, const node *operand, const char *record, text *steps);
 
+/* Whether such a fault counts now. */
+bool is_used_at_once(const node *operand);
+
 #endif

@@ -16,7 +16,7 @@ static bool has_access(const node *n) {
 
 static bool may_run_astray(const builder *b, const node *loop) {
     if (loop->kind == GOTO) return !has_meeting(loop->function->declaration);
-    if (b->is_proven || surely_ends(loop)) return false;
+    if (b->proven_loop || surely_ends(loop)) return false;
     return !has_meeting(loop) || (loop->condition && has_access(loop->condition));
 }
 
@@ -121,10 +121,16 @@ static const char *on_iteration(builder *b, node *loop, const char *test) {
     return block_value(&steps, both(test, is_timed(b, loop) ? is_in_time(b, loop) : NULL));
 }
 
+/* A loop that is cut short by the clock would not run alike a second time. */
+static bool forbids_speculation(const builder *b, const node *n) {
+    return is_loop(n) && is_timed(b, n);
+}
+
 const probe hang_probe = {.rules = KERNEL_RULES,
                           .prepare = prepare,
                           .on_entry = on_entry,
                           .on_statement = on_statement,
                           .wants_iteration = wants_iteration,
                           .on_iteration = on_iteration,
-                          .on_barrier = on_barrier};
+                          .on_barrier = on_barrier,
+                          .forbids_speculation = forbids_speculation};

@@ -14,6 +14,7 @@ enum { QUOTED_LINES = 12 }; /* in a statement's `detail`, for those that have no
 static void prepare(builder *b) {
     clt_print(&b->macros, "#define CK_SAMPLING\n");
     b->tool_bytes = CK_CELLS * sizeof(ck_cell);
+    b->may_speculate = false; /* it would count twice */
     const node *kernel = b->program->kernel->declaration;
     site_for(b, kernel,
              (kernel_site){.detail = lines_from(kernel, QUOTED_LINES)}); /* CK_ENTRY_SITE */

@@ -31,15 +31,19 @@ CK_APART uint ck_nan_record(__global ck_report *report, ulong item, uint birth) 
                      0, 0);
 }
 
+CK_INLINE uint ck_record_of(CK_ITEM, uint birth) {
+    return ck_is_due(w, true) ? ck_nan_record(w->report, w->item, birth) : 0;
+}
+
 /* The value is a NaN, and has reached a result. */
 CK_INLINE void ck_use_birth(CK_ITEM, uint site, uint birth) {
-    uint record = ck_nan_record(w->report, w->item, birth);
+    uint record = ck_record_of(w, birth);
     if (record) ck_use_record(w, site, record);
 }
 
 /* The same, where the program may yet replace it: see probe_repairs.c. Returns the record. */
 CK_INLINE uint ck_doubt(CK_ITEM, uint site, uint birth) {
-    uint record = w->is_muted ? 0 : ck_nan_record(w->report, w->item, birth);
+    uint record = w->is_muted ? 0 : ck_record_of(w, birth);
     if (!record) return 0;
     w->report->faults[record - 1].doubted_at = site + 1;
     atomic_inc(&w->report->faults[record - 1].doubts);
@@ -55,7 +59,7 @@ CK_INLINE uint ck_repair(CK_ITEM, uint record, bool stores_nan) {
 
 /* It goes where births are not kept. Any NaN that comes from such memory is then taken for it. */
 CK_INLINE void ck_park(CK_ITEM, uint birth) {
-    uint record = ck_nan_record(w->report, w->item, birth);
+    uint record = ck_record_of(w, birth);
     if (record) w->report->parked_nan = record;
 }
 
@@ -129,7 +133,17 @@ CK_INLINE bool ck_holds_nan(const __private void *value, uint bytes) {
         }                                                                                          \
         return birth;                                                                              \
     }                                                                                              \
+    /* A GPU adds the lanes' sizes in fewer steps than it tests each. If only that sum is          \
+     * infinite, ck_find_birth finds nothing. */                                                   \
+    CK_INLINE bool ck_may_be_infinite_##T(CK_ITEM, T x) {                                          \
+        if (N == 1 || CK_CPU || CK_FINITE_MATH || sizeof(E) > 4)                                   \
+            return ck_reaches_##T(w, x, CK_INFINITE(E, F));                                        \
+        ck_lanes_##T all = {fabs(x)};                                                              \
+        E sum = as_##E(all.lanes[0]);                                                              \
+        _Pragma("unroll") for (uint i = 1; i < N; i++) sum += as_##E(all.lanes[i]);                \
+        return CK_SIZE_OF(F, sum) >= CK_INFINITE(E, F);                                            \
+    }                                                                                              \
     CK_CHECK uint ck_birth_##T(CK_ITEM, uint site, T result, T a, T b, T c, T d, uint4 births) {   \
-        if (!CK_RARELY(ck_reaches_##T(w, result, CK_INFINITE(E, F))) || w->is_muted) return 0;     \
+        if (!ck_is_due(w, ck_may_be_infinite_##T(w, result)) || w->is_muted) return 0;             \
         return ck_find_birth_##T(w->report, w->item, site, result, a, b, c, d, births);            \
     }

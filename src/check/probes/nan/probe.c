@@ -175,6 +175,12 @@ static const char *is_nan(builder *b, const node *n, const char *name) {
     return format("ck_has_nan_%s(ck_w, (%s)(%s))", t, t, name);
 }
 
+/* Nothing is done about a NaN that has no birth. The birth is tested first, since a compiler often
+ * knows it. */
+static const char *is_born_nan(builder *b, const node *n, const char *name) {
+    return format("(%s && %s)", birth_of(b, n), is_nan(b, n, name));
+}
+
 static void keep(builder *b, const node *n, const symbol *s, bool is_whole, text *steps) {
     const char *own = variable_birth(b, s), *birth = birth_of(b, n);
     clt_print(steps, "%s = %s; ", own,
@@ -193,10 +199,10 @@ static void store(builder *b, const node *n, const node *place, const char *name
                   birth_of(b, n));
     else if (is_builtin(place, BUILTIN_WRITE_IMAGE) ||
              (place->access && is_in_buffer(place->access)))
-        clt_print(steps, "if (%s) ck_use_birth(ck_w, %zu, %s); ", is_nan(b, n, name),
+        clt_print(steps, "if (%s) ck_use_birth(ck_w, %zu, %s); ", is_born_nan(b, n, name),
                   site_for(b, place, (kernel_site){.flags = SITE_WRITES}), birth_of(b, n));
     else
-        clt_print(steps, "if (%s) ck_park(ck_w, %s); ", is_nan(b, n, name), birth_of(b, n));
+        clt_print(steps, "if (%s) ck_park(ck_w, %s); ", is_born_nan(b, n, name), birth_of(b, n));
 }
 
 static void convert(builder *b, const node *n, const char *name, text *steps) {
@@ -205,10 +211,9 @@ static void convert(builder *b, const node *n, const char *name, text *steps) {
             name = hold(b, steps, name);
             clt_print(steps, "%s.s%zx = 0; ", name, i);
         }
-    use_converted(b, n,
-                  format("%s ? ck_nan_record(ck_w->report, ck_w->item, %s) : 0", is_nan(b, n, name),
-                         birth_of(b, n)),
-                  steps);
+    use_converted(
+        b, n, format("%s ? ck_record_of(ck_w, %s) : 0", is_born_nan(b, n, name), birth_of(b, n)),
+        steps);
 }
 
 static const char *on_value(builder *b, node *n, const char *value) {

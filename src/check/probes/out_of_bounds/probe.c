@@ -2,20 +2,21 @@
  * The shadows need that as much as the rule does. */
 #include "check/probes/out_of_bounds/probe.h"
 
-/* What a forecast has shown about a node. */
+/* The loops whose forecasts cover a node's access, and its index. */
 typedef struct {
-    bool covers_access, covers_index;
+    const node *of_access, *of_index;
 } bounds_proof;
 
 static bool needs_subscript_check(const builder *b, node *n) {
     if (n->kind != SUBSCRIPT || !length_of(n)) return false;
-    if (b->is_proven && FACTS(bounds_proof, n)->covers_index) return false;
+    if (b->proven_loop && FACTS(bounds_proof, n)->of_index == b->proven_loop) return false;
     range index = range_of(index_of(n));
     return index.least < 0 || index.most >= (wide)length_of(n);
 }
 
 static bool needs_bounds_check(const builder *b, const memory_access *a) {
-    return a->pointer && a->bytes && !(b->is_proven && FACTS(bounds_proof, a->at)->covers_access);
+    bool is_proven = b->proven_loop && FACTS(bounds_proof, a->at)->of_access == b->proven_loop;
+    return a->pointer && a->bytes && !is_proven;
 }
 
 static bool wants_access(const builder *b, const memory_access *a) {
@@ -99,7 +100,8 @@ static bool foresee_access(forecast *f, const memory_access *a) {
     clt_print(&f->steps, "ck_cover(&%s, &%s, ck_address(%s), %s, %zu, %zu, %zu, %s); ", f->ok,
               object_variable(base), base->name, elements, size, reach, a->alignment,
               access_flags(a));
-    return FACTS(bounds_proof, a->at)->covers_access = true;
+    FACTS(bounds_proof, a->at)->of_access = f->loop;
+    return true;
 }
 
 static bool foresee(forecast *f, node *n) {
@@ -108,7 +110,8 @@ static bool foresee(forecast *f, node *n) {
     for (node *part = n; part; part = container_of(part)) {
         if (!needs_subscript_check(f->builder, part) || !has_span(f, index_of(part))) continue;
         span_between(f, span_of(f, index_of(part)), (range){0, (wide)length_of(part) - 1});
-        gains = FACTS(bounds_proof, part)->covers_index = true;
+        FACTS(bounds_proof, part)->of_index = f->loop;
+        gains = true;
     }
     return gains;
 }

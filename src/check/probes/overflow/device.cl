@@ -6,6 +6,12 @@
         ck_fail_lanes_##T(w, site, CK_OVERFLOW, (a ^ sum) & (b ^ sum), a, b);                      \
         return sum;                                                                                \
     }                                                                                              \
+    /* For a small `b`: see is_small_step in probe.c. `is_first` says that `a` is no such sum. */  \
+    CK_INLINE T ck_step_##T(CK_ITEM, uint site, T a, T b, bool is_first) {                         \
+        if (!CK_IS_SPECULATING(w)) return ck_add_##T(w, site, a, b);                               \
+        ck_is_due(w, is_first &&any(as_##T(as_##U(a) + (U)(1U << 30))));                           \
+        return as_##T(as_##U(a) + as_##U(b));                                                      \
+    }                                                                                              \
     CK_CHECK T ck_subtract_##T(CK_ITEM, uint site, T a, T b) {                                     \
         T difference = as_##T(as_##U(a) - as_##U(b));                                              \
         ck_fail_lanes_##T(w, site, CK_OVERFLOW, (a ^ b) & (a ^ difference), a, b);                 \
@@ -47,4 +53,8 @@ CK_CHECK uint ck_wrap(CK_ITEM, uint site, long value, long most, uint wrap) {
         bool fits = (value - least > -1) & (value < end);                                          \
         if (!CK_RARELY(!fits) || (allows_nan && value != value)) return 0;                         \
         return ck_fail(w, site, CK_CONVERTED, CK_NO_OBJECT, as_uint((float)value), 0);             \
+    }                                                                                              \
+    /* A cast whose result is used where it stands, in one call. */                                \
+    CK_CHECK void ck_cast_##T(CK_ITEM, uint site, T value, T least, T end) {                       \
+        ck_use_any_record(w, site, ck_convert_##T(w, site, value, least, end, true));              \
     }

@@ -9,7 +9,7 @@ static bool may_overflow(arithmetic op) {
 }
 
 static bool is_proven(const builder *b, const node *n) {
-    return b->is_proven && n->is_forecast;
+    return b->proven_loop && n->forecast_by == b->proven_loop;
 }
 
 static void on_declaration(builder *b, const symbol *s) {
@@ -31,10 +31,35 @@ static void guard_operation(builder *b, const operation_event *e) {
         clt_print(e->steps, "%s = %s; ", e->right, checked(b, "divisor", e));
 }
 
+/* From an int within 2^30 of 0, MOST_STEPS such sums cannot overflow. So a speculative run tests
+ * only the first term of `total + a + b + c`. */
+static bool is_small_step(const builder *b, arithmetic op) {
+    enum { SMALL = 1 << 24 };
+    bool is_small = op.right.least >= -SMALL && op.right.most <= SMALL;
+    bool is_int = op.type->size == 4 && op.type->lanes == 1;
+    return b->may_speculate && op.sign == '+' && is_int && is_small && may_overflow(op) &&
+           !is_proven(b, op.at);
+}
+
+static const char *checked_step(builder *b, const operation_event *e) {
+    enum { MOST_STEPS = 32 };
+    size_t earlier = 0;
+    arithmetic op = e->operation;
+    while (op.at->kind == BINARY && bare(op.at->first)->kind == BINARY &&
+           is_operation(bare(op.at->first), &op) && is_small_step(b, op))
+        earlier++;
+    instantiate(b, "CK_DEFINE_SIGNED", e->operation.type);
+    return format("ck_step_int(ck_w, %s, %s, %s, %d)", site_unless_dropped(b, e->operation),
+                  e->left, e->right, earlier % MOST_STEPS == 0);
+}
+
 static const char *on_operation(builder *b, const operation_event *e, const char *result) {
     static const char *const functions[] = {['+'] = "add", ['-'] = "subtract", ['*'] = "multiply"};
     arithmetic op = e->operation;
-    if (!is_division(op) && may_overflow(op)) result = checked(b, functions[(size_t)op.sign], e);
+    if (is_small_step(b, op))
+        result = checked_step(b, e);
+    else if (!is_division(op) && may_overflow(op))
+        result = checked(b, functions[(size_t)op.sign], e);
     return update_narrows(op) ? check_update(b, op, result) : result;
 }
 
@@ -77,7 +102,7 @@ static const symbol *total_of(const forecast *f, node *n, node **term) {
                                           bare(update->first)->symbol == name->symbol
                                     : is_word(n, "+= ++");
     const symbol *s = is_sum && name->kind == NAME ? name->symbol : NULL;
-    if (!s || !is_plain(s) || !is_scalar_integer(s->type) ||
+    if (!s || !is_plain(s) || !is_scalar_integer(s->type) || loop_around(n) != f->loop ||
         (s->declaration && is_within(s->declaration, f->loop->body)))
         return NULL;
     EACH(node, write, s->writes) {
@@ -99,11 +124,11 @@ static bool foresee(forecast *f, node *n) {
                      format("ck_summing(&%s, %s, %s, %s)", f->ok, span_of_variable(f, total),
                             term ? span_of(f, term) : "ck_between(1, 1)", f->counter),
                      range_of_type(total->type));
-        n->is_forecast = true;
+        n->forecast_by = f->loop;
     } else if (has_span(f, n)) {
         span_of(f, n);
     }
-    return n->is_forecast;
+    return n->forecast_by == f->loop;
 }
 
 const probe overflow_probe = {.rules = RULE_BIT(OVERFLOW),

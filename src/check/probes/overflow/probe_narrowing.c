@@ -76,14 +76,19 @@ bool narrows_integer(node *n) {
 }
 
 /* A float is cut towards 0, so it may lie less than 1 outside. A half is tested as a float. */
+static const char *conversion_arguments(builder *b, size_t site, const char *name, const type *from,
+                                        const type *to) {
+    enable_float(b, from);
+    add_instance(b, format("CK_DEFINE_CONVERT(%s)\n", name_of_float(from, 1)));
+    range room = range_of_type(to);
+    return format("ck_w, %zu, %s, %.1ff, %.1ff", site, name, (double)room.least,
+                  (double)(room.most + 1));
+}
+
 static const char *check_float(builder *b, size_t site, const char *name, const type *from,
                                const type *to, bool allows_nan) {
-    const char *t = name_of_float(from, 1);
-    enable_float(b, from);
-    add_instance(b, format("CK_DEFINE_CONVERT(%s)\n", t));
-    range room = range_of_type(to);
-    return format("ck_convert_%s(ck_w, %zu, %s, %.1ff, %.1ff, %d)", t, site, name,
-                  (double)room.least, (double)(room.most + 1), allows_nan);
+    return format("ck_convert_%s(%s, %d)", name_of_float(from, 1),
+                  conversion_arguments(b, site, name, from, to), allows_nan);
 }
 
 static const char *narrowed(builder *b, const node *n, size_t site, const char *value,
@@ -133,7 +138,11 @@ const char *check_cast(builder *b, node *n, const char *value) {
     for (size_t i = 0; i < to->lanes; i++) {
         if (!(lanes_needed(n->parent) >> i & 1)) continue;
         const char *lane = to->lanes > 1 ? format("%s.s%zx", name, i) : name;
-        use_converted(b, n, check_float(b, site, lane, n->type, to, true), &steps);
+        if (is_used_at_once(n))
+            clt_print(&steps, "ck_cast_%s(%s); ", name_of_float(n->type, 1),
+                      conversion_arguments(b, site, lane, n->type, to));
+        else
+            use_converted(b, n, check_float(b, site, lane, n->type, to, true), &steps);
     }
     return block_value(&steps, name);
 }

@@ -15,6 +15,7 @@
 static void prepare(builder *b) {
     clt_print(&b->macros, "#define CK_TRACING\n");
     b->tool_bytes = sizeof(ck_trace);
+    b->may_speculate = false; /* it would write its rows twice */
 }
 
 static void on_entry(builder *b, entry_event *e) {

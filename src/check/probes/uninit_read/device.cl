@@ -21,12 +21,12 @@ CK_CHECK uint ck_loaded(CK_ITEM, uint site, CK_OBJECT, ulong address, uint bytes
     if (how & CK_STRUCT) lanes = 0;
     if (!(o->flags & CK_TRACKED)) return 0;
     if (how & CK_IN_LOCAL && (!(how & CK_IN_BUFFER) || o->flags & CK_LOCAL)) {
-        CK_NEAR uchar *shadow = w->near + o->near_written + ((uint)offset >> o->shift);
-        if (CK_RARELY(!ck_is_written(shadow, bytes >> o->shift, false)))
+        CK_NEAR uchar *shadow = w->near + o->near_written + ((long)offset >> o->shift);
+        if (ck_is_due(w, !ck_is_written(shadow, bytes >> o->shift, alignment >> o->shift >= 4)))
             return ck_taint(shadow, bytes >> o->shift, lanes, w->report, site, o->number, w->item,
                             offset);
     } else if (how & CK_IN_BUFFER && !(o->flags & CK_LOCAL)) {
-        if (CK_RARELY(!ck_is_written(o->written + offset, bytes, alignment >= 4)))
+        if (ck_is_due(w, !ck_is_written(o->written + offset, bytes, alignment >= 4)))
             return ck_taint(o->written + offset, bytes, lanes, w->report, site, o->number, w->item,
                             offset);
     }
@@ -49,8 +49,8 @@ CK_CHECK void ck_stored(CK_ITEM, CK_OBJECT, ulong address, uint bytes, uint alig
     if (CK_HAS_UNSET && !(how & CK_ASYNC)) ck_publish(w);
     if (!(o->flags & CK_TRACKED)) return;
     if (how & CK_IN_LOCAL && (!(how & CK_IN_BUFFER) || o->flags & CK_LOCAL))
-        ck_mark(w->near + o->near_written + ((uint)offset >> o->shift), bytes >> o->shift, false,
-                state);
+        ck_mark(w->near + o->near_written + ((long)offset >> o->shift), bytes >> o->shift,
+                alignment >> o->shift >= 4, state);
     else if (how & CK_IN_BUFFER && !(o->flags & CK_LOCAL))
         ck_mark(o->written + offset, bytes, alignment >= 4, CK_WRITTEN);
 }
@@ -58,7 +58,7 @@ CK_CHECK void ck_stored(CK_ITEM, CK_OBJECT, ulong address, uint bytes, uint alig
 /* These lanes of a value are computed with, or leave the kernel. */
 CK_CHECK void ck_use(CK_ITEM, uint site, uint taint, uint lanes) {
     uint missing = taint >> 8 & lanes & 0xffff, code = taint & 255;
-    if (!CK_RARELY(missing)) return;
+    if (!ck_is_due(w, missing)) return;
     bool is_spare_lane = lanes & CK_STORED_WHOLE && missing != (lanes & 0xffff);
     if (!CK_HAS_UNSET || code < CK_FIRST_UNSET)
         ck_use_record(w, site, code);

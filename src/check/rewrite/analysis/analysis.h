@@ -53,10 +53,13 @@ node *initial_value_at(const node *name); /* NULL inside the variable's own decl
 node *fixed_value(const node *n);         /* the same, and NULL unless `n` names a fixed variable */
 symbol *variable_in(const node *place);   /* NULL if it is reached through a pointer */
 symbol *parameter_for(const node *argument); /* of a call of the program's own; may be NULL */
+list arguments_for(const source_program *p, const symbol *parameter); /* in all calls */
 bool is_pure(const node *n); /* it changes nothing, and calls no function of the program's */
 
 bool has_only_constants(const node *n); /* it names no variable */
 bool has_label(const node *n);          /* a jump from outside may lead into it */
+
+bool has_jump(const node *n); /* a break, continue, return or goto */
 
 /* A loop `for (...; counter < limit; counter += step)`, whose body leaves the counter alone. */
 typedef struct {
@@ -123,6 +126,14 @@ size_t length_of(const node *subscript);   /* of its array or vector; 0 if that 
 /* idioms.c, for accesses.c: plain accesses that serve as atomics, and buffers that cannot race. */
 void recognise_atomics(source_program *p);
 void find_own_elements(source_program *p);
+
+/* repeatable.c: loops that change only private variables. `changed` is set to those that are
+ * declared outside the loop's body. */
+bool is_repeatable(const source_program *p, const node *loop, list *changed);
+size_t trips_of(const node *loop); /* 0 unless they are a small constant */
+
+/* An array's own type, or that of the arrays which a parameter is always given; else NULL. */
+const type *array_behind(const source_program *p, const symbol *s);
 
 /* float_uses.c: which buffers are USE_COMPUTED. */
 void find_float_uses(source_program *p);

@@ -1,8 +1,13 @@
 /* A flow-insensitive points-to analysis. Plain variables and function results each have a set, and
- * all pointers that go into memory or into integers share one. */
+ * all pointers that go into memory or into integers share one.
+ *
+ * Only pointers to const are kept apart there. One that comes out of memory as a pointer to
+ * something writable is none of those, unless the program puns pointers. So a kernel that keeps its
+ * inputs and its output in one struct is not taken to write its inputs. */
 #include "check/rewrite/analysis/analysis.h"
 
-static origins stored, of_kind[OBJECT_DECLARED + 1], in_space[IN_GENERIC + 1];
+static const source_program *whole;
+static origins stored, stored_const, of_kind[OBJECT_DECLARED + 1], in_space[IN_GENERIC + 1];
 
 bool has_origin(origins o, size_t object_number) {
     return object_number < MOST_OBJECTS && o.objects[object_number / 64] >> object_number % 64 & 1;
@@ -109,11 +114,17 @@ static size_t pointers_in(const node *n, const node **found) {
     return count;
 }
 
+static bool may_load_const(const node *n) {
+    bool is_place = n->kind == NAME || n->kind == MEMBER || n->kind == SUBSCRIPT ||
+                    n->kind == DEREFERENCE || is_update(n);
+    return !is_place || n->type->target->is_const || whole->puns_pointers;
+}
+
 static origins of_loaded(const node *n) {
     const node *source = NULL;
     bool is_cast = n->kind == CAST || n->kind == CONVERSION,
          is_traced = is_cast && pointers_in(n->first, &source) == 1;
-    origins o = is_traced ? origins_of(source) : stored;
+    origins o = is_traced ? origins_of(source) : may_load_const(n) ? hidden_origins() : stored;
     o.is_guessed = true;
     o.is_open |= (is_cast && !is_traced) || n->kind == CALL;
     if (o.is_open) add_origins(&o, of_kind[OBJECT_GLOBAL]);
@@ -147,26 +158,29 @@ origins origins_of(const node *n) {
     }
 }
 
-static bool flow_into(symbol *s, origins value) {
-    return add_origins(s && (is_plain(s) || s->is_function) ? &s->origins : &stored, value);
+/* With no symbol, the value goes into memory. */
+static bool flow_into(symbol *s, const node *value) {
+    if (s && (is_plain(s) || s->is_function)) return add_origins(&s->origins, origins_of(value));
+    bool is_const = is_pointer_like(value->type) && value->type->target->is_const;
+    return add_origins(is_const ? &stored_const : &stored, origins_of(value));
 }
 
 static bool propagate(const node *n) {
     bool grew = false;
     if (n->kind == VARIABLE && has_object(n->type) && initial_value(n->symbol))
-        grew = flow_into(n->symbol, origins_of(initial_value(n->symbol)));
+        grew = flow_into(n->symbol, initial_value(n->symbol));
     if (n->kind == ASSIGNMENT && n->type->kind == TYPE_POINTER)
-        grew = flow_into(bare(n->first)->kind == NAME ? bare(n->first)->symbol : NULL,
-                         origins_of(n->last));
-    if (n->kind == RETURN && n->first) grew = flow_into(n->function, origins_of(n->first));
-    bool hides = n->kind == INITIALIZERS || n->kind == EXPRESSION ||
-                 (n->kind == BLOCK && n->parent->kind == BLOCK_VALUE) ||
+        grew = flow_into(bare(n->first)->kind == NAME ? bare(n->first)->symbol : NULL, n->last);
+    if (n->kind == RETURN && n->first) grew = flow_into(n->function, n->first);
+    bool hides = n->kind == EXPRESSION || (n->kind == BLOCK && n->parent->kind == BLOCK_VALUE) ||
                  ((n->kind == CAST || n->kind == CONVERSION) && n->type->kind == TYPE_INTEGER) ||
                  (is_builtin(n, BUILTIN_PURE) && n->type->kind != TYPE_VOID);
     size_t i = 0;
     EACH_CHILD(child, n) {
         if (is_user_call(n) && i < n->symbol->parameters.count)
-            grew |= flow_into(n->symbol->parameters.items[i++], origins_of(child));
+            grew |= flow_into(n->symbol->parameters.items[i++], child);
+        else if (n->kind == INITIALIZERS && is_pointer_like(child->type))
+            grew |= flow_into(NULL, child);
         else if (hides && is_expression(child) && is_pointer_like(child->type))
             grew |= add_origins(&stored, origins_of(child));
     }
@@ -182,7 +196,7 @@ static void add_parameter(source_program *p, symbol *s, int index) {
                         : t->target->space == IN_LOCAL    ? OBJECT_LOCAL
                         : t->target->space == IN_CONSTANT ? OBJECT_CONSTANT
                                                           : OBJECT_GLOBAL;
-    flow_into(s, only(add_object(p, s, kind, index)));
+    add_origins(is_plain(s) ? &s->origins : &stored, only(add_object(p, s, kind, index)));
 }
 
 /* Notes what a pointer's type means for the objects that it reaches. */
@@ -213,6 +227,7 @@ static void list_lasting_variables(source_program *p) {
 }
 
 void find_origins(source_program *p) {
+    whole = p;
     EACH(symbol, s, p->kernel->parameters) add_parameter(p, s, (int)s_index);
     EACH(node, n, p->nodes) {
         if (n->kind == VARIABLE && n->type->space == IN_LOCAL)
@@ -228,5 +243,7 @@ void find_origins(source_program *p) {
 }
 
 origins hidden_origins(void) {
-    return stored;
+    origins all = stored;
+    add_origins(&all, stored_const);
+    return all;
 }

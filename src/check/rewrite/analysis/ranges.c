@@ -158,11 +158,26 @@ static range of_counter(const node *use) {
     return never_wraps && keeps_sign && is_alone ? all : everything;
 }
 
+/* A variable that starts at 0 or more, and is then only divided by constants or shifted right. */
+static range of_shrinking(const node *use) {
+    node *first = initial_value_at(use);
+    if (!first || !is_scalar_integer(use->type)) return everything;
+    EACH(node, write, use->symbol->writes) {
+        if (write->kind != ASSIGNMENT || !is_word(write, "/= >>=")) return everything;
+        if (unwrapped(write->last)->kind != LITERAL || range_of(write->last).least < 1 ||
+            !is_scalar_integer(write->last->type))
+            return everything;
+    }
+    return range_of(first).least >= 0 ? (range){0, range_of(first).most} : everything;
+}
+
 static range of_name(const node *n) {
     const symbol *s = n->symbol;
     node *value = s->type->space == IN_CONSTANT ? initial_value_at(n) : fixed_value(n);
     if (value) return range_of(value);
-    return is_plain(s) && s->declaration ? of_counter(n) : everything;
+    if (!is_plain(s) || !s->declaration) return everything;
+    range shrinking = of_shrinking(n);
+    return fits(shrinking, s->type) ? shrinking : of_counter(n);
 }
 
 static range of_choice(node *n) {

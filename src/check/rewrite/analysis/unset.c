@@ -18,12 +18,6 @@ static const node *assignment_to(const node *place) {
                                                                                         : NULL;
 }
 
-static bool has_jump(const node *n) {
-    if (is_jump(n) || n->kind == GOTO) return true;
-    EACH_CHILD(child, n) if (has_jump(child)) return true;
-    return false;
-}
-
 /* The loop whose counter takes this subscript through its whole array; else NULL. */
 static const node *loop_through(const node *subscript, const node *statement) {
     const node *loop =

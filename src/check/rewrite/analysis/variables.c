@@ -37,6 +37,15 @@ symbol *parameter_for(const node *argument) {
     return NULL;
 }
 
+list arguments_for(const source_program *p, const symbol *parameter) {
+    list found = {0};
+    EACH(node, call, p->nodes) {
+        if (!is_user_call(call)) continue;
+        EACH_CHILD(argument, call) if (parameter_for(argument) == parameter) push(&found, argument);
+    }
+    return found;
+}
+
 bool is_pure(const node *n) {
     if (n->kind == SIZEOF) return true;
     if (n->kind == ASSIGNMENT || n->kind == STEP || n->kind == BLOCK_VALUE ||
@@ -127,6 +136,12 @@ void find_variables(source_program *p) {
 bool has_label(const node *n) {
     if (n->kind == LABEL || n->kind == CASE || n->kind == DEFAULT) return true;
     EACH_CHILD(child, n) if (child->kind != SWITCH && has_label(child)) return true;
+    return false;
+}
+
+bool has_jump(const node *n) {
+    if (is_jump(n) || n->kind == GOTO) return true;
+    EACH_CHILD(child, n) if (has_jump(child)) return true;
     return false;
 }
 

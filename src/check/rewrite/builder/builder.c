@@ -16,14 +16,18 @@ const char *hold(builder *b, text *steps, const char *value) {
     return hold_as(b, steps, "__auto_type", value);
 }
 
-static void write_once(builder *b, text *to, const char *line) {
+/* Returns whether the line is new. */
+static bool write_once(builder *b, text *to, const char *line) {
     void **seen = slot_for(&b->written, line);
-    if (!*seen) clt_print(to, "%s", line);
+    if (*seen) return false;
+    clt_print(to, "%s", line);
     *seen = b;
+    return true;
 }
 
 const char *declare(builder *b, const char *type_name, const char *name, const char *value) {
-    write_once(b, &b->variables, format("%s %s = %s; ", type_name, name, value));
+    if (write_once(b, &b->variables, format("%s %s = %s; ", type_name, name, value)))
+        push(&b->declared, name);
     return name;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     text macros;          /* that go before the runtime */
     text instances;       /* of the runtime's macros, which go after it */
     text variables;       /* to declare at the top of the function */
+    list declared;        /* the names of those that `declare` has added */
     text sites;           /* as fields of the reply */
     void *written;        /* a map of what must be written only once */
     size_t site_count, name_count;
@@ -28,7 +29,10 @@ typedef struct {
     size_t weight;     /* about how many checks the function has, once it is inlined and unrolled */
     unsigned leaving;  /* the kinds of jump that have passed a join: see lowering/exits.c */
     bool is_unevaluated;
-    bool is_proven; /* in the copy of a loop that runs when its forecast has held */
+    const node *copied_loop; /* the loop that is printed twice, in either of its copies */
+    const node *proven_loop; /* the same, in the copy that runs when its forecast has held */
+    bool may_speculate, has_speculated; /* see lowering/speculation.c */
+    size_t copied_bytes;                /* of the largest array that a speculative run copies */
 } builder;
 
 const char *new_name(builder *b);

@@ -15,12 +15,20 @@ static bool has_positive_constant(node *n, wide bound) {
     return is_constant(n->last, &value) && value > 0 && value < bound;
 }
 
+/* A lane or a member of a variable that the loop leaves alone. */
+static bool is_invariant_part(const forecast *f, const node *n) {
+    const node *whole = bare(n->first);
+    return !n->is_arrow && !n->access && whole->kind == NAME && is_invariant(f, whole->symbol);
+}
+
 /* Whether it can be computed from the loop's own values, and not only from its static range. */
 static bool is_computable(const forecast *f, node *n) {
     switch (n->kind) {
     case NAME:
         if (n->symbol == f->counting.counter) return f->counter;
         return is_invariant(f, n->symbol) || (fixed_value(n) && has_span(f, fixed_value(n)));
+    case MEMBER:
+    case SWIZZLE: return is_invariant_part(f, n);
     case PARENTHESES:
     case CONVERSION:
     case CAST: return has_span(f, n->first);
@@ -80,7 +88,8 @@ static const char *compute(forecast *f, node *n) {
     if (n->kind == NAME && n->symbol == f->counting.counter) return f->counter;
     if (n->kind == NAME)
         return is_invariant(f, n->symbol) ? point(n->symbol->name) : span_of(f, fixed_value(n));
-    if (is_builtin(n, BUILTIN_ID)) return point(text_of(n));
+    if (is_builtin(n, BUILTIN_ID) || n->kind == MEMBER || n->kind == SWIZZLE)
+        return point(text_of(n));
     if (n->kind == UNARY) return format("ck_minus(ck_between(0, 0), %s)", span_of(f, n->first));
     return n->kind == BINARY || n->kind == CALL ? of_binary(f, n) : span_of(f, n->first);
 }
@@ -90,7 +99,7 @@ const char *span_of(forecast *f, node *n) {
     if (*span) return *span;
     *span = span_between(f, compute(f, n), range_of_type(n->type));
     /* That covers every step of it that could overflow. */
-    if (is_computable(f, n) && !n->access) n->is_forecast = true;
+    if (is_computable(f, n) && !n->access) n->forecast_by = f->loop;
     return *span;
 }
 
@@ -109,6 +118,8 @@ bool forecast_counter(forecast *f) {
                                      last, integer_text(step)),
                               range_of_type(c->tested->type));
     span_between(f, format("ck_plus(%s, %s)", f->counter, steps), range_of_type(c->counter->type));
-    EACH(node, write, c->counter->writes) write->is_forecast |= is_within(write, f->loop->step);
+    EACH(node, write, c->counter->writes) {
+        if (is_within(write, f->loop->step)) write->forecast_by = f->loop;
+    }
     return true;
 }

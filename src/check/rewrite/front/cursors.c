@@ -244,7 +244,20 @@ static void finish_name(tree_place b, node *n, CXCursor cursor) {
     if (n->symbol->is_parameter) n->type = n->symbol->type;
 }
 
+/* Here, since the tree keeps no implicit conversion that leaves a pointer's size and space. */
+static void note_puns(source_program *p, const node *n, CXCursor cursor) {
+    const type *to = n->type;
+    p->puns_pointers |= to->overlays_pointers || (to->target && to->target->overlays_pointers);
+    bool is_implicit = cursor.kind == CXCursor_UnexposedExpr && n->first && n->first == n->last;
+    if ((!is_implicit && n->kind != CAST) || !n->last) return;
+    const type *from = n->last->type;
+    bool loses_const = is_implicit && from->target && to->target && from->target->is_const &&
+                       !to->target->is_const;
+    p->puns_pointers |= loses_const || is_pun(from, to);
+}
+
 static node *finish(tree_place b, node *n, CXCursor cursor) {
+    note_puns(b.program, n, cursor);
     switch (n->kind) {
     case EXPRESSION: return cursor.kind == CXCursor_UnexposedExpr ? finish_unexposed(n) : n;
     case NAME: finish_name(b, n, cursor); break;

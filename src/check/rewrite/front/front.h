@@ -19,6 +19,7 @@ void ask_about_compiler(source_program *p, text *questions); /* what every twin 
 void define_device_macros(const source_program *p, list *arguments);
 
 const char *language_option(source_program *p); /* "-cl-std=CL1.2" */
+bool is_for_nvidia(source_program *p);
 bool has_generic_pointers(source_program *p);
 bool is_for_pocl(source_program *p);
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define POCL_MACRO "POCL_DEVICE_ADDRESS_BITS"
+#define NVIDIA_MACRO "cl_nv_pragma_unroll"
 
 void ask_about(source_program *p, const char *name, text *questions) {
     void **was_seen = slot_for(&p->seen_names, name);
@@ -22,6 +23,7 @@ void ask_about_compiler(source_program *p, text *questions) {
     ask_about(p, "__OPENCL_C_VERSION__", questions);
     ask_about(p, GENERIC_PROBE, questions);
     ask_about(p, POCL_MACRO, questions);
+    ask_about(p, NVIDIA_MACRO, questions);
 }
 
 void ask_about_conditionals(source_program *p, const char *source, text *questions) {
@@ -76,6 +78,11 @@ const char *language_option(source_program *p) {
 
 bool is_for_pocl(source_program *p) {
     return number_for(p, POCL_MACRO);
+}
+
+bool is_for_nvidia(source_program *p) {
+    const char *answer = *slot_for(&p->macros, NVIDIA_MACRO);
+    return answer && *answer;
 }
 
 bool has_generic_pointers(source_program *p) {

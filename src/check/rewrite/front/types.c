@@ -36,6 +36,8 @@ static enum CXVisitorResult visit_field(CXCursor member, CXClientData owner) {
     CXType t = clang_getCursorType(member);
     if (clang_getCanonicalType(t).kind == CXType_Pointer || type_from(t)->holds_pointers)
         ((type *)owner)->holds_pointers = true;
+    if (clang_getCanonicalType(t).kind != CXType_Pointer)
+        ((type *)owner)->overlays_pointers |= type_from(t)->overlays_pointers;
     return CXVisit_Continue;
 }
 
@@ -50,6 +52,13 @@ static type_kind kind_of(enum CXTypeKind kind) {
            : kind == CXType_Record     ? TYPE_STRUCT
            : kind == CXType_OCLSampler ? TYPE_SAMPLER
                                        : TYPE_OTHER;
+}
+
+static void describe_record(type *t, CXType canonical) {
+    CXCursor declaration = clang_getTypeDeclaration(canonical);
+    t->record = declaration.data[0];
+    clang_Type_visitFields(canonical, visit_field, t);
+    t->overlays_pointers |= declaration.kind == CXCursor_UnionDecl && t->holds_pointers;
 }
 
 static void describe(type *t, CXType given, CXType canonical) {
@@ -67,7 +76,7 @@ static void describe(type *t, CXType given, CXType canonical) {
     t->is_signed = scalar.kind >= CXType_Char_S && scalar.kind <= CXType_Int128;
     if (t->kind == TYPE_INTEGER && element_size(t) > 8) t->kind = TYPE_OTHER;
     if (canonical.kind == CXType_BlockPointer) refuse("it uses blocks");
-    if (t->kind == TYPE_STRUCT) clang_Type_visitFields(canonical, visit_field, t);
+    if (t->kind == TYPE_STRUCT) describe_record(t, canonical);
     if (t->kind == TYPE_POINTER) {
         t->holds_pointers = true;
         t->target = type_from(clang_getPointeeType(resolved(given)));
@@ -80,6 +89,7 @@ static void describe(type *t, CXType given, CXType canonical) {
         t->space = element->space;
         t->target = element;
         t->holds_pointers = element->holds_pointers;
+        t->overlays_pointers = element->overlays_pointers;
         t->length = element->size ? t->size / element->size : 0;
     }
 }
@@ -103,9 +113,27 @@ const type *type_from(CXType given) {
     t->alignment = alignment > 0 ? (size_t)alignment : 1;
     t->is_underaligned = alignment > 0 && alignment < clang_Type_getAlignOf(canonical);
     t->space = (space)clang_getAddressSpace(canonical);
+    t->is_const = clang_isConstQualifiedType(canonical);
     t->is_volatile = clang_isVolatileQualifiedType(canonical);
     describe(t, given, canonical);
     return t;
+}
+
+static bool are_laid_out_alike(const type *a, const type *b) {
+    if (a->kind != b->kind) return false;
+    if (a->kind == TYPE_POINTER)
+        return a->target->is_const == b->target->is_const &&
+               are_laid_out_alike(a->target, b->target);
+    return a->kind == TYPE_ARRAY ? are_laid_out_alike(a->target, b->target)
+                                 : a->record == b->record;
+}
+
+bool is_pun(const type *from, const type *to) {
+    const type *before = is_pointer_like(from) ? from->target : NULL;
+    const type *after = is_pointer_like(to) ? to->target : NULL;
+    bool has_pointers = (before && before->holds_pointers) || (after && after->holds_pointers);
+    return has_pointers && to->kind != TYPE_VOID &&
+           !(before && after && are_laid_out_alike(before, after));
 }
 
 const type *decayed(const type *t) {

@@ -13,4 +13,7 @@ const type *type_from(CXType given);
  */
 const type *decayed(const type *t);
 
+/* Whether a conversion lets memory that holds pointers be taken for another type. */
+bool is_pun(const type *from, const type *to);
+
 #endif

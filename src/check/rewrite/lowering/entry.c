@@ -42,28 +42,36 @@ const char *twin_parameters(const source_program *p) {
     return keep_text(&made);
 }
 
+/* The flag, or a product that is the flag in the launches that ask for it. */
+static const char *watched_flag(const kernel_object *own) {
+    if (own->uses & USE_OWNED) return "CK_WATCH_OWNED * CK_WATCHED";
+    if (own->uses & USE_WATCHED) return "CK_WATCHED";
+    return own->kind == OBJECT_LOCAL ? "0" : "CK_WATCH_ALL * CK_WATCHED";
+}
+
 /* Its uses say which shadows the probes have asked for. */
 static const char *object_setup(const kernel_object *own) {
     size_t i = own->number;
     const char *address = own->parameter < 0 ? "0" : format("ck_address(%s)", own->symbol->name);
-    bool is_tracked = own->uses & USE_TRACKED, is_watched = own->uses & USE_WATCHED;
+    bool is_tracked = own->uses & USE_TRACKED;
     if (own->kind == OBJECT_LOCAL)
-        return format("ck_local(ck_w, %s, ck_argument_%zu, 0%s%s%s, %d, %zu)", address, i,
-                      is_tracked ? " | CK_TRACKED" : "", is_watched ? " | CK_WATCHED" : "",
+        return format("ck_local(ck_w, %s, ck_argument_%zu, %s%s%s, %d, %zu)", address, i,
+                      watched_flag(own), is_tracked ? " | CK_TRACKED" : "",
                       own->uses & USE_SHARED ? "" : " | CK_NEVER_READ",
                       __builtin_ctzll(own->granule), i);
     if (!is_buffer(own->kind)) return format("ck_opaque(ck_argument_%zu, %zu)", i, i);
     return format("ck_buffer(%s, ck_argument_%zu, ck_written_%zu, ck_arena, %s | %s, %zu)", address,
-                  i, i, is_tracked ? "CK_TRACKED" : "CK_TRACK_ALL * CK_TRACKED",
-                  is_watched ? "CK_WATCHED" : "CK_WATCH_ALL * CK_WATCHED", i);
+                  i, i, is_tracked ? "CK_TRACKED" : "CK_TRACK_ALL * CK_TRACKED", watched_flag(own),
+                  i);
 }
 
 void begin_kernel(builder *b) {
     const source_program *p = b->program;
     text *to = &b->variables;
     bool has_near = false;
-    clt_print(to, "ck_item ck_self; __private ck_item *ck_w = &ck_self;\nck_begin(ck_w, ck_out, "
-                  "ck_near, ck_in);\n");
+    clt_print(to,
+              "ck_item ck_self = {0}; __private ck_item *ck_w = &ck_self;\nck_begin(ck_w, ck_out, "
+              "ck_near, ck_far, ck_in);\n");
     for (size_t i = p->argument_objects; i < max_size(p->listed_objects, 1); i++) {
         const kernel_object *own = i < p->listed_objects ? p->objects.items[i] : NULL;
         if (own && !own->symbol->declaration->parent)

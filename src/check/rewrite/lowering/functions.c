@@ -70,6 +70,7 @@ static const char *skip_pragmas(const char *at) {
 
 static const char *lower_body(builder *b, node *n) {
     const symbol *function = n->symbol;
+    b->declared = (list){0};
     if (function == b->program->kernel) begin_kernel(b);
     EACH(symbol, s, function->parameters) declare_companions(b, s);
     EACH(node, inner, b->program->nodes) {
@@ -78,7 +79,12 @@ static const char *lower_body(builder *b, node *n) {
     }
     clt_print(&b->variables, "%s", declare_exits(function));
     const char *body = lower(b, n->body), *rest = skip_pragmas(body + 1);
-    return format("%.*s\n%s\n%s", (int)(rest - body), body, keep_text(&b->variables), rest);
+    text ending = {0};
+    EACH_PROBE(p, on_end, b) {
+        if (function == b->program->kernel) p->on_end(b, &ending);
+    }
+    return format("%.*s\n%s\n%.*s%s}", (int)(rest - body), body, keep_text(&b->variables),
+                  (int)strlen(rest) - 1, rest, keep_text(&ending));
 }
 
 static const char **body_of(builder *b, const symbol *function) {
@@ -139,8 +145,11 @@ static void copy_head(const builder *b, const symbol *function, const char *at, 
         if (!is_called || !is_of_kernel) clt_append(to, at, length);
         at += length;
     }
-    if (is_called && must_be_inlined(b, function))
-        clt_print(to, " __attribute__((always_inline)) ");
+    if (!is_called || !must_be_inlined(b, function)) return;
+    /* A function that others could link with is also compiled on its own, with all that it calls.
+     */
+    bool is_alone = b->program->units.count == 1;
+    clt_print(to, " __attribute__((always_inline%s)) ", is_alone ? ", internal_linkage" : "");
 }
 
 const char *lower_unit(builder *b, const unit *u) {

@@ -7,10 +7,14 @@
  *
  *     int i = 0; bool ok = true; ...a[0] and a[n - 1] are inside...
  *     if (ok) for (; i < n; i++) sum += a[i];
- *     else    for (; i < n; i++) sum += LOAD(a[i]); */
+ *     else    for (; i < n; i++) sum += LOAD(a[i]);
+ *
+ * If the loop changes only private variables, the first copy is also speculative, which takes the
+ * branches out of the checks that are left: see speculation.c. Such a loop may have short loops
+ * inside, which that copy unrolls. */
 #include "check/rewrite/lowering/lowering.h"
 
-enum { MOST_BYTES = 4000, MOST_DEPTH = 16 };
+enum { MOST_BYTES = 4000, MOST_DEPTH = 16, MOST_UNROLLED_CHECKS = 128 };
 
 static bool involves_others(const node *n) {
     if (is_meeting(n) || n->kind == ASSEMBLY || is_builtin(n, BUILTIN_COPY)) return true;
@@ -20,7 +24,7 @@ static bool involves_others(const node *n) {
 /* Work-items that take different copies must not wait for each other inside them, and no probe may
  * steer one off the course that was forecast. */
 static bool is_self_contained(const builder *b, const node *n, size_t depth) {
-    if (!depth && (is_loop(n) || n->kind == LABEL)) return false;
+    if (!depth && n->kind == LABEL) return false;
     if (involves_others(n) || wants_condition(b, n)) return false;
     if (is_user_call(n) &&
         (depth == MOST_DEPTH || !is_self_contained(b, n->symbol->declaration, depth + 1)))
@@ -29,9 +33,15 @@ static bool is_self_contained(const builder *b, const node *n, size_t depth) {
     return true;
 }
 
+static bool has_loop(const node *n) {
+    EACH_CHILD(child, n) if (is_loop(child) || has_loop(child)) return true;
+    return false;
+}
+
 /* What runs only under a condition is skipped, since that condition is often its guard. */
 static bool foresee(forecast *f, node *n) {
     if (n->kind == SIZEOF) return false;
+    if (is_loop(n)) return foresee(f, n->body);
     bool gains = false, is_guarded = n->condition || is_lazy(n);
     EACH_PROBE(p, foresee, f->builder) gains |= p->foresee(f, n);
     EACH_CHILD(child, n) if (!is_guarded || child == n->first) gains |= foresee(f, child);
@@ -63,21 +73,57 @@ static const char *lower_endless(builder *b, node *n) {
                   raise_iteration(b, n, "true"), step, lower(b, n->body));
 }
 
+/* A speculative check has no branch, so it counts for less. */
+static const char *unrolled(builder *b, const node *loop, const char *made, size_t weight) {
+    enum { DISCOUNT = 4 };
+    b->weight += weight * (trips_of(loop) - 1) / DISCOUNT;
+    return format("%s%s", loop->parent->kind == STATEMENT ? "" : UNROLLED, made);
+}
+
+/* A loop inside one that is printed twice. */
+static const char *lower_inner(builder *b, node *n) {
+    size_t before = b->weight;
+    const char *made = lower_children(b, n);
+    return b->proven_loop ? unrolled(b, n, made, b->weight - before) : made;
+}
+
+/* `changed` is NULL unless the first copy may be speculative. */
+static const char *lower_twice(builder *b, forecast *f, const list *changed) {
+    node *n = f->loop;
+    const char *start = n->start ? lower(b, n->start) : "";
+    b->copied_loop = n;
+    const char *checked = lower_iterations(b, n);
+    size_t weight = b->weight;
+    b->proven_loop = n;
+    const char *proven = lower_iterations(b, n), *otherwise = "else";
+    b->copied_loop = b->proven_loop = NULL;
+    weight = b->weight - weight;
+    if (changed && weight) {
+        if (trips_of(n) && !has_loop(n) && weight * trips_of(n) <= MOST_UNROLLED_CHECKS)
+            proven = unrolled(b, n, proven, weight);
+        proven = speculate(b, proven, changed, f->ok);
+        otherwise = format("if (!%s)", f->ok);
+    }
+    return format("do { %s; bool %s = true; %s\nif (%s) %s\n%s %s } while (0)%s", start, f->ok,
+                  keep_text(&f->steps), f->ok, proven, otherwise, checked,
+                  takes_semicolon(n->body) ? "" : ";");
+}
+
 const char *lower_loop(builder *b, node *n) {
     if (!n->condition && wants_iteration(b, n)) return lower_endless(b, n);
     bool has_attribute = n->parent->kind == STATEMENT;
     if (n->condition && !has_attribute && has_meeting(n->body)) return lower_rotated(b, n);
+    if (b->copied_loop) return lower_inner(b, n);
     forecast f = {b, n, .ok = new_name(b)};
     bool suits = n->end - n->begin < MOST_BYTES && !has_attribute && is_counting(n, &f.counting);
     EACH_CHILD(child, n) suits = suits && is_self_contained(b, child, 0);
-    if (!suits || !forecast_counter(&f) || !foresee(&f, n->body)) {
-        clt_text_free(&f.steps);
-        return lower_children(b, n);
+    list changed;
+    bool speculates = suits && may_speculate(b, n, &changed);
+    if (suits && (speculates || !has_loop(n)) && forecast_counter(&f)) {
+        bool gains = foresee(&f, n->body);
+        if (gains || (speculates && !trips_of(n)))
+            return lower_twice(b, &f, speculates ? &changed : NULL);
     }
-    const char *start = n->start ? lower(b, n->start) : "", *checked = lower_iterations(b, n);
-    b->is_proven = true;
-    const char *proven = lower_iterations(b, n);
-    b->is_proven = false;
-    return format("do { %s; bool %s = true; %s\nif (%s) %s\nelse %s } while (0)%s", start, f.ok,
-                  keep_text(&f.steps), f.ok, proven, checked, takes_semicolon(n->body) ? "" : ";");
+    clt_text_free(&f.steps);
+    return lower_children(b, n);
 }

@@ -108,6 +108,13 @@ const char *lower_goto(builder *b, node *n);
 /* loops.c */
 const char *lower_loop(builder *b, node *n);
 
+/* speculation.c. `changed` is set to the variables that the loop changes. */
+#define UNROLLED "_Pragma(\"unroll\") "
+bool may_speculate(const builder *b, const node *loop, list *changed);
+
+/* A statement that runs `iterations`, and clears the variable `ok` if they must run again. */
+const char *speculate(builder *b, const char *iterations, const list *changed, const char *ok);
+
 /* entry.c: what the kernel and its declarations do to make their objects known. */
 const char *twin_parameters(const source_program *p);
 void begin_kernel(builder *b);

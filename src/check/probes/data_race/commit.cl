@@ -1,0 +1,3 @@
+#if CK_JOURNAL
+to->reads = from->reads;
+#endif

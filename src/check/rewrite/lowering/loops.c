@@ -80,6 +80,13 @@ static const char *unrolled(builder *b, const node *loop, const char *made, size
     return format("%s%s", loop->parent->kind == STATEMENT ? "" : UNROLLED, made);
 }
 
+/* The loop that is printed twice. PoCL would keep each iteration's addresses in memory across the
+ * barriers around it, which is slower than to compute them. */
+static bool gains_by_unrolling(const builder *b, const node *loop, size_t weight) {
+    bool is_short = trips_of(loop) && weight * trips_of(loop) <= MOST_UNROLLED_CHECKS;
+    return is_short && !has_loop(loop) && !b->program->needs_single_exits;
+}
+
 /* A loop inside one that is printed twice. */
 static const char *lower_inner(builder *b, node *n) {
     size_t before = b->weight;
@@ -99,8 +106,7 @@ static const char *lower_twice(builder *b, forecast *f, const list *changed) {
     b->copied_loop = b->proven_loop = NULL;
     weight = b->weight - weight;
     if (changed && weight) {
-        if (trips_of(n) && !has_loop(n) && weight * trips_of(n) <= MOST_UNROLLED_CHECKS)
-            proven = unrolled(b, n, proven, weight);
+        if (gains_by_unrolling(b, n, weight)) proven = unrolled(b, n, proven, weight);
         proven = speculate(b, proven, changed, f->ok);
         otherwise = format("if (!%s)", f->ok);
     }

@@ -177,7 +177,8 @@ class Requests(Properties):
             found = self.search(metric, K, *files, f"--radius={radius!s}", f"--memory={memory}")
             self.assert_same(found[0], np.where(within, ids, -1).astype(np.int32))
             worst = {"ssd": np.inf, "ip": -np.inf, "hamming": -1}[metric]
-            np.testing.assert_allclose(found[1], np.where(within, best, worst), rtol=2**-23)
+            expected = np.where(within, best.astype(np.float64), worst)
+            np.testing.assert_allclose(found[1], expected, rtol=2**-23)
             self.assertIn(f"{within.all(axis=1).sum()} of 40 queries have all", self.done.stderr)
 
     def test_a_large_k(self):

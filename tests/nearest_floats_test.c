@@ -161,12 +161,25 @@ static void few_rows_pass_the_filter(void **state) {
     }
 }
 
+/* That is what a selection gets if the kernel that makes its keys fails on the device. */
+static void a_selection_among_equal_keys_ends(void **state) {
+    (void)state;
+    search s = begun(CLEAT_F32, CLEAT_SSD, 1, clt_capabilities_of(cleat_info(device)));
+    cleat_array *ids = cleat_empty(device, CLEAT_U32, cleat_matrix(1, s.k));
+    s.ids = cleat_out(ids);
+    s.distances = cleat_out(cleat_empty(device, CLEAT_F32, cleat_matrix(1, s.k)));
+    s.id_bits = 32;
+    assert_ok(clt_select_rows(&s, &(piece){0}, clt_filled(&s, CLEAT_U64, 1, 5000, 7), NULL));
+    assert_int_equal(*(const uint32_t *)downloaded(ids), 7);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         DEVICE_TEST(a_prepared_base_serves_each_metric_in_parts),
         DEVICE_TEST(a_device_without_float64),
         DEVICE_TEST(a_radius_in_too_few_rows_leaves_slots_empty),
         DEVICE_TEST(few_rows_pass_the_filter),
+        DEVICE_TEST(a_selection_among_equal_keys_ends),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,9 +66,10 @@ class Rewriter(CheckTest):
                 self.assertTrue(mark in twin.stdout, name)
 
     def test_only_pocl_gets_single_exits(self):
-        path, call = HERE / "kernels/exits.cl", "ck_rejoin(ck_w"
-        self.assertIn(call, self.rewrite(POCL, path, "either_step", "-DBUG=0").stdout)
-        self.assertNotIn(call, self.rewrite(path, "either_step", "-DBUG=0").stdout)
+        path = HERE / "kernels/exits.cl"
+        for call in ("ck_rejoin(ck_w", "ck_stay_joined(ck_w"):
+            self.assertIn(call, self.rewrite(POCL, path, "either_step", "-DBUG=0").stdout)
+            self.assertNotIn(call, self.rewrite(path, "either_step", "-DBUG=0").stdout)
 
     def test_what_assembly_may_do(self):
         for assembly, skipped in (

@@ -85,6 +85,12 @@ CK_INLINE void ck_go_astray(CK_ITEM) {
 CK_APART __attribute__((nomerge)) void ck_rejoin(volatile __global ck_report *report) {
     (void)report->local_size[0];
 }
+
+/* The same, which it cannot copy either. Without optnone, it would drop `convergent`. */
+CK_APART __attribute__((nomerge, convergent, optnone)) void
+ck_stay_joined(volatile __global ck_report *report) {
+    (void)report->local_size[1];
+}
 #endif
 
 CK_APART void ck_lose(volatile __global ck_report *report, uint loss);

@@ -3,7 +3,8 @@
  * It deals the keys out among SLOTS places, about 2k, and keeps the least in each. The k-th of
  * those is a limit that k keys meet, and seldom many more, whether the data is random, sorted or
  * constant. A second pass collects the keys that meet it. If they are more than fit, the k-th of
- * those that did is a lower limit for another pass.
+ * those that did is a lower limit for another pass. Keys are distinct, unless the kernel that made
+ * them has failed; then the passes end when the limit no longer falls.
  *
  * With SCORES, a key is made of a score and its place. With `is_counted`, each query has its own
  * number of values. With SPILLED, the slots are in global memory. With DISTANCE, the distances are
@@ -149,8 +150,9 @@ select_least(global const value *restrict values, uint count, uint k, uint id_bi
     if (is_counted) count = min(count, counts[get_group_id(0)]);
     keep_least(slots, values, count);
     sort(slots);
+    ulong limit;
     do {
-        ulong limit = min(slots[k - 1], worst);
+        limit = min(slots[k - 1], worst);
         MEET();
         for (uint slot = id; slot < SLOTS; slot += GROUP)
             slots[slot] = NO_KEY;
@@ -163,7 +165,7 @@ select_least(global const value *restrict values, uint count, uint k, uint id_bi
                 offer(slots, &taken, KEY_OF(distances[out + i], ids[out + i]), limit);
 #endif
         sort(slots);
-    } while (taken > SLOTS);
+    } while ((taken > SLOTS) & (slots[k - 1] < limit));
 
     for (uint i = id; i < k; i += GROUP) {
         ulong key = slots[i];

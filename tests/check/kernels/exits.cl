@@ -131,3 +131,22 @@ kernel void chosen_by_case(global const int *in, global int *out) {
 }
 
 #endif
+
+/* The guard at the end repeats tests from the loop, so a compiler would copy it for a skipped loop.
+ */
+// RUN guard_after_tiles 16x16 16x16 real:9 zero:9 3
+kernel void guard_after_tiles(global const float *in, global float *out, int n) {
+    local float rows[16][16], columns[16][16];
+    int x = get_global_id(0), y = get_global_id(1);
+    int across = get_local_id(0), down = get_local_id(1);
+    float total = 0;
+    for (int first = 0; first < n; first += 16) {
+        rows[down][across] = y < n && first + across < n ? in[y * n + first + across] : 0;
+        columns[down][across] = x < n && first + down < n ? in[(first + down) * n + x] : 0;
+        barrier(LOCAL);
+        for (int k = 0; k < 16; k++)
+            total += rows[down][k] * columns[k][across];
+        barrier(LOCAL);
+    }
+    if (x < n && y < n) out[y * n + x] = total;
+}

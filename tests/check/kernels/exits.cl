@@ -40,7 +40,7 @@ kernel void chosen_by_case(global const int *in, global int *out) {
     if (get_group_id(0) == 1 && LANE & 1) out[ID] = TILE[0];
 }
 
-kernel void guard_after_tiles(global const int *in, global int *out, int n) {
+kernel void guard_after_tiles(global const float *in, global float *out, int n) {
     int x = get_global_id(0), y = get_global_id(1);
     for (int k = 0; k < n && x < n && y < n; k++)
         out[y * n + x] += in[y * n + k] * in[k * n + x];
@@ -138,12 +138,12 @@ kernel void chosen_by_case(global const int *in, global int *out) {
 
 /* The guard at the end repeats tests from the loop, so a compiler would copy it for a skipped loop.
  */
-// RUN guard_after_tiles 16x16 16x16 ramp:9 zero:9 3
-kernel void guard_after_tiles(global const int *in, global int *out, int n) {
-    local int rows[16][16], columns[16][16];
+// RUN guard_after_tiles 16x16 16x16 real:9 zero:9 3
+kernel void guard_after_tiles(global const float *in, global float *out, int n) {
+    local float rows[16][16], columns[16][16];
     int x = get_global_id(0), y = get_global_id(1);
     int across = get_local_id(0), down = get_local_id(1);
-    int total = 0;
+    float total = 0;
     for (int first = 0; first < n; first += 16) {
         rows[down][across] = y < n && first + across < n ? in[y * n + first + across] : 0;
         columns[down][across] = x < n && first + down < n ? in[(first + down) * n + x] : 0;

@@ -72,7 +72,7 @@ typedef struct {
 /* How to launch one program for scores: see scores.c. */
 typedef struct {
     const embedded_program *program;
-    char options[128];
+    char options[200];
     size_t packed_words;
     size_t query_step, block_step; /* what one task takes */
     size_t task_items, group;

@@ -64,15 +64,18 @@ class Kernels(CheckTest):
         stray = [f for f in done.findings if (f["kernel"]["name"], f["rule"]) not in allowed]
         self.assertEqual([f["message"] for f in stray], [])
 
+    def assert_twins_define(self, path, macro):
+        self.check(RIG, path, "-DBUG=0", flags=["--keep", "kept"])
+        kept = [twin.read_text() for twin in (self.folder / "kept").iterdir()]
+        self.assertEqual({f"#define {macro} 1" in twin for twin in kept}, {True})
+
     def test_compact_twins(self):
         for name in ("pointers.cl", "races.cl", "unwritten.cl"):
             path = self.folder / name
             path.write_text(enlarged((HERE / "kernels" / name).read_text()))
             self.judge_faulty(path)
         self.judge_correct(path)
-        self.check(RIG, path, "-DBUG=0", flags=["--keep", "kept"])
-        kept = [twin.read_text() for twin in (self.folder / "kept").iterdir()]
-        self.assertEqual({"#define CK_COMPACT 1" in twin for twin in kept}, {True})
+        self.assert_twins_define(path, "CK_COMPACT")
 
     def test_journaled_twins(self):
         for name in ("races.cl", "owners.cl", "stages.cl"):
@@ -80,9 +83,23 @@ class Kernels(CheckTest):
             path.write_text(crowded((HERE / "kernels" / name).read_text()))
             self.judge_faulty(path)
             self.judge_correct(path)
-        self.check(RIG, path, "-DBUG=0", flags=["--keep", "kept"])
-        kept = [twin.read_text() for twin in (self.folder / "kept").iterdir()]
-        self.assertEqual({"#define CK_JOURNAL 1" in twin for twin in kept}, {True})
+        self.assert_twins_define(path, "CK_JOURNAL")
+
+    def test_the_filter_has_a_place_for_each_granule(self):
+        source = """// RUN walk 4 4 out:4 70
+            kernel void walk(global int *out, int n) {
+                local int cells[70];
+                int lane = get_local_id(0), total = 0;
+                for (int i = 0; i < n && !lane; i++) cells[i] = 0;
+                for (int i = 0; i < n; i++) {
+                    barrier(CLK_LOCAL_MEM_FENCE);
+                    if (lane == 1) total += cells[i];
+                    if (lane == 2) cells[i] = 1;
+                }
+                out[lane] = total;
+            }"""
+        found = self.only_finding(self.run_source(crowded(source)))
+        self.assertEqual((found["rule"], found["count"]), ("data-race", 70))
 
 
 for file in (HERE / "kernels").glob("*.cl"):

@@ -55,7 +55,6 @@ typedef struct {
 typedef struct {
     __global ck_report *report;
     CK_NEAR uchar *near;
-    __global ulong *cells; /* the group's race words, if they are behind journals */
     ulong item;
     uint seat; /* the low bits of that: its place in a whole group */
     uint lane, lanes, lane_bits, item_bits, generation;
@@ -118,7 +117,6 @@ CK_INLINE void ck_begin(CK_ITEM, __global ck_report *report, __local ulong *near
 #else
     w->near = (__local uchar *)near;
 #endif
-    w->cells = far + 2 * group * launch.granules;
     if (CK_RARELY(!(w->seat | get_group_id(0) | get_group_id(1) | get_group_id(2))))
         report->local_size[0] = width, report->local_size[1] = height,
         report->local_size[2] = depth;

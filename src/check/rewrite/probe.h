@@ -70,6 +70,13 @@ typedef struct {
     text before, after;
 } barrier_event;
 
+/* A variable that a speculative run may have changed, before that run is accepted. */
+typedef struct {
+    text *steps;
+    const symbol *variable;
+    const char *element; /* its value. For an array, `steps` run for each element */
+} outcome_event;
+
 typedef struct {
     unsigned rules; /* it runs if any of these is checked */
 
@@ -133,6 +140,7 @@ typedef struct {
     /* Whether the probe's code for this node, in a loop or in what that calls, would do harm if it
      * ran twice. See lowering/speculation.c. */
     bool (*forbids_speculation)(const builder *b, const node *n);
+    void (*on_outcome)(builder *b, const outcome_event *e);
 } probe;
 
 #endif

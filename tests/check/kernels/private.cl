@@ -112,3 +112,25 @@ kernel void computed_and_dropped(global const float *in, global float4 *out) {
     way.xyz = (float3)(best, word, select(0, (int)(odd > 1), (int)i & 1));
     out[i].xyz = cross(way, (float4)(0, 1, 0, 0)).xyz;
 }
+
+/* Each read has the marks of its bytes in two words. */
+// RUN across_words 1 1 out:1 62
+kernel void across_words(global int *out, int at) {
+    uchar bytes[130];
+    vstore2((uchar2)(1, 2), 0, bytes + at + 1);
+    bytes[at] = 3;
+    if (!BUG) bytes[at + 3] = 4;
+    uchar4 four = vload4(0, bytes + at);
+    *out = four.x + four.y + four.z;
+    *out += four.w; /* FINDS uninit-read: from `bytes` */
+}
+
+// RUN wide_vector 1 1 out:1 3
+kernel void wide_vector(global int *out, int at) {
+    long values[20];
+    vstore8((long8)7, 0, values + at);
+    vstore8((long8)9, 0, values + at + 8 - BUG);
+    long16 all = vload16(0, values + at);
+    *out = all.s0 + all.s7 + all.s8 + all.se;
+    *out += all.sf; /* FINDS uninit-read: from `values` */
+}

@@ -149,3 +149,43 @@ kernel void divides(global const int *in, global int *out, int n) {
         total ^= 100 / in[k]; /* FINDS div-by-zero: 100 */
     *out = total;
 }
+
+/* A variable that a loop only adds to is tested once, after the loop. */
+// RUN opposite_terms 1 1 out:1 8
+kernel void opposite_terms(global float *out, int n) {
+    float total = 0, large = BUG ? INFINITY : 100;
+    for (int k = 0; k < n; k++)
+        total += k == 2 ? large : k == 5 ? -large : 1; /* FINDS nan: total += */
+    *out = total;
+}
+
+// RUN last_of_the_totals 1 1 real:32 out:1 8
+kernel void last_of_the_totals(global const float4 *in, global float *out, int n) {
+    float4 totals[3] = {0, 0, (float4)(0, 0, 0, BUG ? INFINITY : 1)};
+    for (int k = 0; k < n; k++)
+        for (int j = 0; j < 3; j++)
+            totals[j] = mad(in[k] + 1, -totals[2], totals[j]); /* FINDS nan: in `mad( */
+    *out = totals[2].w;
+}
+
+/* Here the NaN is gone from the sum when the loop ends. */
+// RUN restarted_total 1 1 ramp:8 out:1 8
+kernel void restarted_total(global const int *in, global float *out, int n) {
+    float total = BUG ? INFINITY : 1, kept = 0;
+    for (int k = 0; k < n; k++) {
+        total = total - (in[k] == 2 ? total : 0); /* FINDS nan: total - */
+        if (in[k] == 3) kept = total, total = 1;
+    }
+    *out = kept;
+}
+
+// RUN shifted_totals 1 1 ramp:8 out:1 8
+kernel void shifted_totals(global const int *in, global float *out, int n) {
+    float totals[2] = {1, 1}, kept = 0, large = BUG ? INFINITY : 1;
+    for (int k = 0; k < n; k++) {
+        totals[0] =
+            totals[1] + (in[k] ? 1 : large) - (in[k] ? 0 : large); /* FINDS nan: totals[1] */
+        if (!in[k]) kept = totals[0];
+    }
+    *out = kept;
+}

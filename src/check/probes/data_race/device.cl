@@ -48,10 +48,7 @@ CK_CHECK void ck_touched(CK_ITEM, uint site, CK_OBJECT, ulong address, uint byte
     }
 #endif
     if (CK_IS_SPECULATING(w)) how |= CK_SILENT;
-    ulong own = ck_own_cell(granule, o->number);
-    bool has_written = w->own.own_cells & own;
-    if ((how & (CK_READ | CK_WRITE | CK_ATOMIC)) == CK_WRITE)
-        w->own.own_cells |= count > 1 ? ~0UL : own;
+    bool has_written = ck_has_written(&w->own.own_cells, granule, count, o->number, how);
     ck_access a = ck_describe(w, site, is_local, hash, how);
     bool is_usual = !(how & CK_ATOMIC) && w->own.epoch < ck_last_epoch(a.shape >> 16 & 255);
     if (how & CK_WATCH_LOCAL)

@@ -43,7 +43,7 @@ void settle_journal(const builder *b, barrier_event *e) {
 
 void flush_at_return(builder *b, node *statement, text *before) {
     if (has_journal(b) && leaves_kernel(b->program, statement))
-        clt_print(before, "CK_FLUSH_JOURNAL; ");
+        clt_print(before, "CK_LEAVE_JOURNAL; ");
 }
 
 /* For PoCL, a barrier that a return can skip would need a single exit. */
@@ -57,5 +57,5 @@ static bool ends_together(const source_program *p) {
 void end_journal(builder *b, text *steps) {
     if (!has_journal(b)) return;
     bool is_together = ends_together(b->program);
-    clt_print(steps, "%s; ", is_together ? "CK_SETTLE_JOURNAL(CK_FENCES)" : "CK_FLUSH_JOURNAL");
+    clt_print(steps, "%s; ", is_together ? "CK_SETTLE_JOURNAL(CK_FENCES)" : "CK_LEAVE_JOURNAL");
 }

@@ -41,6 +41,10 @@ CK_INLINE uint ck_last_epoch(uint item_bits) {
     return (1U << min(CK_SUB_GROUP_AT - item_bits, 31U)) - 1;
 }
 
+CK_INLINE ulong ck_epoch_field(uint epoch, uint item_bits) {
+    return (ulong)min(epoch, ck_last_epoch(item_bits)) << item_bits;
+}
+
 CK_INLINE ck_access ck_describe(CK_ITEM, uint site, bool is_local, uint hash, uint how) {
     uint item_bits = is_local ? CK_LOCAL_ITEM_BITS : w->item_bits;
     ulong lanes = (1UL << w->lane_bits) - 1;
@@ -51,7 +55,7 @@ CK_INLINE ck_access ck_describe(CK_ITEM, uint site, bool is_local, uint hash, ui
     ulong word = (ulong)(is_local ? 1 : w->generation) << CK_GENERATION_AT |
                  (ulong)kind << CK_KIND_AT | (ulong) !!(how & CK_RELEASED) << CK_RELEASED_AT |
                  (ulong)hash << CK_HASH_AT | (ulong)site << CK_SITE_AT |
-                 (ulong)min(w->own.epoch, ck_last_epoch(item_bits)) << item_bits | item;
+                 ck_epoch_field(w->own.epoch, item_bits) | item;
 #if CK_SUB_GROUPS
     word |= (ulong)((get_sub_group_id() & 255) << 4 | w->own.sub_epoch) << CK_SUB_GROUP_AT;
 #endif
@@ -148,9 +152,12 @@ CK_INLINE ulong ck_follow_own(ulong old, ck_access a) {
     return ck_with_second_site(a.word | (old & kinds), CK_FIELD(old, CK_SITE_AT, CK_SITE_BITS));
 }
 
-/* A granule's bit in a work-item's `own_cells`. */
-CK_INLINE ulong ck_own_cell(ulong granule, uint object) {
-    return 1UL << ((granule + 13 * object) & 63);
+/* Whether a work-item's `own_cells` had the first of these granules. A plain write adds them. */
+CK_INLINE bool ck_has_written(__private ulong *own_cells, ulong granule, uint count, uint object,
+                              uint how) {
+    ulong own = 1UL << ((granule + 13 * object) & 63), before = *own_cells;
+    if ((how & (CK_READ | CK_WRITE | CK_ATOMIC)) == CK_WRITE) *own_cells |= count > 1 ? ~0UL : own;
+    return before & own;
 }
 
 /* Two writes of one value are no race, so a word has room for a hash of what was written. */

@@ -105,6 +105,11 @@ static void follow_product(builder *b, const formula_event *e, const operand_set
 }
 
 static void on_formula(builder *b, const formula_event *e) {
+    if (is_new_total(b, e->at)) {
+        clt_print(e->steps, "%s = 0; ", own_birth(b, e->at));
+        b->weight++; /* for on_outcome's test: a loop with no checks has no speculative run */
+        return;
+    }
     operand_set all = operands_of(b, e);
     if (is_fused_later(e->at)) {
         follow_product(b, e, &all);
@@ -121,6 +126,12 @@ static void on_formula(builder *b, const formula_event *e) {
               "%s = ck_birth_%s(ck_w, %zu, %s, %s, %s, %s, %s, (uint4)(%s, %s, %s, %s)); ",
               own_birth(b, e->at), float_name(b, e->at->type), site_for(b, e->at, facts), result,
               v[0], v[1], v[2], v[3], from[0], from[1], from[2], from[3]);
+}
+
+static void on_outcome(builder *b, const outcome_event *e) {
+    if (is_total(b, e->variable))
+        clt_print(e->steps, "ck_is_due(ck_w, ck_may_be_infinite_%s(ck_w, %s)); ",
+                  float_name(b, element_behind(b->program, e->variable)), e->element);
 }
 
 /* The place that it is written to, by an operator or a function; else NULL. */
@@ -240,4 +251,5 @@ const probe nan_probe = {.rules = RULE_BIT(NEW_NAN),
                          .wants_formula = wants_formula,
                          .on_formula = on_formula,
                          .wants_value = wants_value,
-                         .on_value = on_value};
+                         .on_value = on_value,
+                         .on_outcome = on_outcome};

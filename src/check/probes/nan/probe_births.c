@@ -8,7 +8,7 @@ typedef struct {
     size_t slot;
 } birth_keeping;
 
-static bool is_checked_float(const type *t) {
+bool is_checked_float(const type *t) {
     return t->kind == TYPE_FLOAT && element_size(t) >= 4;
 }
 

@@ -134,6 +134,10 @@ size_t trips_of(const node *loop); /* 0 unless they are a small constant */
 
 /* An array's own type, or that of the arrays which a parameter is always given; else NULL. */
 const type *array_behind(const source_program *p, const symbol *s);
+const type *element_behind(const source_program *p, const symbol *s); /* or else its own type */
+
+/* The variable that a place is in, or the pointer whose subscript it is in; else NULL. */
+symbol *holder_of(const node *place);
 
 /* float_uses.c: which buffers are USE_COMPUTED. */
 void find_float_uses(source_program *p);

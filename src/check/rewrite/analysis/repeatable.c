@@ -57,8 +57,14 @@ const type *array_behind(const source_program *p, const symbol *s) {
     return found;
 }
 
-/* The variable that a place is in, or the pointer whose subscript it is in. */
-static symbol *holder_of(const node *place) {
+const type *element_behind(const source_program *p, const symbol *s) {
+    const type *array = array_behind(p, s), *element = array ? array : s->type;
+    while (element->kind == TYPE_ARRAY)
+        element = element->target;
+    return element;
+}
+
+symbol *holder_of(const node *place) {
     const node *root = root_of(place);
     if (root->kind == SUBSCRIPT) root = unconverted(base_of(root));
     return root->kind == NAME ? root->symbol : NULL;

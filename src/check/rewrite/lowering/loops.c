@@ -102,14 +102,16 @@ static const char *lower_twice(builder *b, forecast *f, const list *changed) {
     const char *checked = lower_iterations(b, n);
     size_t weight = b->weight;
     b->proven_loop = n;
+    b->speculated_variables = changed;
     const char *proven = lower_iterations(b, n), *otherwise = "else";
-    b->copied_loop = b->proven_loop = NULL;
     weight = b->weight - weight;
     if (changed && weight) {
         if (gains_by_unrolling(b, n, weight)) proven = unrolled(b, n, proven, weight);
-        proven = speculate(b, proven, changed, f->ok);
+        proven = speculate(b, proven, f->ok);
         otherwise = format("if (!%s)", f->ok);
     }
+    b->copied_loop = b->proven_loop = NULL;
+    b->speculated_variables = NULL;
     return format("do { %s; bool %s = true; %s\nif (%s) %s\n%s %s } while (0)%s", start, f->ok,
                   keep_text(&f->steps), f->ok, proven, otherwise, checked,
                   takes_semicolon(n->body) ? "" : ";");

@@ -113,7 +113,7 @@ const char *lower_loop(builder *b, node *n);
 bool may_speculate(const builder *b, const node *loop, list *changed);
 
 /* A statement that runs `iterations`, and clears the variable `ok` if they must run again. */
-const char *speculate(builder *b, const char *iterations, const list *changed, const char *ok);
+const char *speculate(builder *b, const char *iterations, const char *ok);
 
 /* entry.c: what the kernel and its declarations do to make their objects known. */
 const char *twin_parameters(const source_program *p);

@@ -21,7 +21,8 @@
 typedef struct {
     text before;  /* outside the block, where names still mean the originals */
     text opening; /* of the block */
-    text commit;  /* in it */
+    text outcome; /* in it, after the loop */
+    text commit;  /* if the run is then not suspect */
     text undo;    /* after it */
 } bracketing;
 
@@ -43,10 +44,17 @@ static void save_variable(builder *b, const char *name, bracketing *to) {
     clt_print(&to->undo, "%s = %s; ", name, hold(b, &to->before, name));
 }
 
-static void copy_elements(builder *b, const char *to, const char *from, size_t count, text *steps) {
-    const char *i = new_name(b);
-    clt_print(steps, UNROLLED "for (uint %s = 0; %s < %zu; %s++) (%s)[%s] = (%s)[%s]; ", i, i,
-              count, i, to, i, from, i);
+static const char *raise_outcome(builder *b, const symbol *s, const char *element) {
+    text steps = {0};
+    outcome_event e = {&steps, s, element};
+    EACH_PROBE(p, on_outcome, b) p->on_outcome(b, &e);
+    return keep_text(&steps);
+}
+
+static void repeat(const char *counter, size_t count, const char *body, text *steps) {
+    if (*body)
+        clt_print(steps, UNROLLED "for (uint %s = 0; %s < %zu; %s++) { %s} ", counter, counter,
+                  count, counter, body);
 }
 
 /* The original may be subscripted by variables elsewhere, and so lie in memory. */
@@ -68,8 +76,10 @@ static void copy_array(builder *b, const symbol *s, const type *array, bracketin
         clt_print(&to->opening, "ck_object %s = ck_declared(ck_address(%s), %zu, CK_NO_OBJECT); ",
                   object_variable(s), name, array->size);
     }
-    copy_elements(b, format("&%s", first), original, count, &to->opening);
-    copy_elements(b, original, format("&%s", first), count, &to->commit);
+    const char *i = new_name(b), *copied = format("(&%s)[%s]", first, i);
+    repeat(i, count, format("%s = %s[%s]; ", copied, original, i), &to->opening);
+    repeat(i, count, raise_outcome(b, s, copied), &to->outcome);
+    repeat(i, count, format("%s[%s] = %s; ", original, i, copied), &to->commit);
 }
 
 static bool mentions(const char *code, const char *name) {
@@ -78,31 +88,33 @@ static bool mentions(const char *code, const char *name) {
     return false;
 }
 
-static void protect(builder *b, const char *iterations, const list *changed, bracketing *to) {
-    EACH(symbol, s, *changed) {
+static void protect(builder *b, const char *iterations, bracketing *to) {
+    EACH(symbol, s, *b->speculated_variables) {
         /* A pointer that is itself assigned has no array behind it. */
         const type *array = array_behind(b->program, s);
-        if (array)
+        if (array) {
             copy_array(b, s, array, to);
-        else
-            save_variable(b, s->name, to);
-        if (!array && s->is_parameter && has_object(s->type))
-            save_variable(b, object_variable(s), to);
+            continue;
+        }
+        save_variable(b, s->name, to);
+        if (s->is_parameter && has_object(s->type)) save_variable(b, object_variable(s), to);
+        clt_print(&to->outcome, "%s", raise_outcome(b, s, s->name));
     }
     EACH(const char, name, b->declared) {
         if (mentions(iterations, name)) save_variable(b, name, to);
     }
 }
 
-const char *speculate(builder *b, const char *iterations, const list *changed, const char *ok) {
+const char *speculate(builder *b, const char *iterations, const char *ok) {
     bracketing parts = {0};
     const char *outer = hold(b, &parts.before, "ck_w"), *state = new_name(b);
-    protect(b, iterations, changed, &parts);
+    protect(b, iterations, &parts);
     b->has_speculated = true;
     text made = {0};
     clt_print(&made, "{ %s{ ck_item %s = *%s; __private ck_item *ck_w = &%s; ",
               keep_text(&parts.before), state, outer, state);
-    clt_print(&made, "ck_begin_speculation(ck_w); %s\n%s\n", keep_text(&parts.opening), iterations);
+    clt_print(&made, "ck_begin_speculation(ck_w); %s\n%s\n%s", keep_text(&parts.opening),
+              iterations, keep_text(&parts.outcome));
     clt_print(&made, "%s = !ck_w->is_suspect; if (%s) { ck_commit(%s, ck_w); %s} } ", ok, ok, outer,
               keep_text(&parts.commit));
     clt_print(&made, "if (CK_RARELY(!%s)) { %s} }", ok, keep_text(&parts.undo));

@@ -136,8 +136,9 @@ static search begun(cleat_type type, cleat_metric metric, size_t queries, capabi
                 .type = type,
                 .k = K,
                 .width = WIDTH,
+                .chunks = clt_padded_width(WIDTH) / CHUNK,
                 .id_bits = 32};
-    clt_set_search_scheme(&s, clt_choose_search(&s, queries, can));
+    clt_set_scheme(&s.op, &clt_choose_search(&s, queries, can)->common);
     return s;
 }
 

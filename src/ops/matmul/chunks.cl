@@ -14,7 +14,6 @@ typedef struct {
     bool along_depth, in_quads; /* from its FORM (quads.cl), so known when the kernel is built */
 } operand;
 
-#define TILES_IN(lines) (((lines) + TILE - 1) / TILE)
 #define OPERAND_OF(x, form, first_tile)                                                            \
     ((operand){x + x##_offset, x##_line_stride, x##_depth_stride, x##_lines, first_tile,           \
                (form)&ALONG_DEPTH, (form) == (ALONG_DEPTH | WHOLE_QUADS)})

@@ -5,6 +5,9 @@
     global float *c, ulong c_offset, ulong c_stride, ulong rows, ulong columns, float alpha,       \
         float beta
 
+/* For the kernels whose tiles are TILE x TILE. */
+#define TILES_IN(lines) (((lines) + TILE - 1) / TILE)
+
 /* With beta 0, what C held must not show, even if it is NaN. */
 void store_result(global float *at, float total, float alpha, float beta) {
     *at = beta == 0 ? alpha * total : alpha * total + beta * *at;

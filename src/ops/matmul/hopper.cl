@@ -36,10 +36,19 @@ typedef struct {
 enum { MOST_FRAGMENTS = 8, MOST_SLOTS = 9 };
 
 typedef struct {
-    splitting split;      /* known when the kernel is built */
     uint slots, filled;   /* addresses in local memory, as PTX takes them: blocks, and mbarriers */
     local uint *finished; /* for each slot, how often a warp has finished with it */
-    global const uchar *a, *b, *last_b;
+} ring_memory;
+
+typedef struct {
+    global const uchar *a, *b;
+    uint steps; /* of PACKED_STEP */
+} packed_operands;
+
+typedef struct {
+    splitting split; /* known when the kernel is built */
+    ring_memory in;
+    global const uchar *a, *b, *last_b; /* the first block of each tile */
     uint steps;
 } ring;
 
@@ -52,11 +61,11 @@ INLINE uint slots_in(ring r) {
 }
 
 INLINE uint signal_of(ring r, uint block) {
-    return r.filled + block % slots_in(r) * sizeof(ulong);
+    return r.in.filled + block % slots_in(r) * sizeof(ulong);
 }
 
 INLINE uint slot_of(ring r, uint block) {
-    return r.slots + block % slots_in(r) * block_bytes(r.split);
+    return r.in.slots + block % slots_in(r) * block_bytes(r.split);
 }
 
 INLINE void wait_for(ring r, uint block) {
@@ -90,7 +99,7 @@ INLINE void ask_for(ring r, uint block) {
 INLINE void open_ring(ring r) {
     for (uint slot = 0; slot < slots_in(r); slot++) {
         __asm__ volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(signal_of(r, slot)));
-        r.finished[slot] = 0;
+        r.in.finished[slot] = 0;
     }
     publish_stores();
     for (uint block = 0; block < slots_in(r); block++)
@@ -98,7 +107,7 @@ INLINE void open_ring(ring r) {
 }
 
 INLINE void finish_with(ring r, uint block) {
-    bool is_last = atomic_inc(r.finished + block % slots_in(r)) % WARPS == WARPS - 1;
+    bool is_last = atomic_inc(r.in.finished + block % slots_in(r)) % WARPS == WARPS - 1;
     if (is_last) ask_for(r, block + slots_in(r));
 }
 
@@ -136,13 +145,20 @@ INLINE void multiply_step(splitting split, float *sums, const uint4 *a, uint b_a
     AWAIT_PRODUCTS("+f", sums);
 }
 
-/* `r` comes with the operands' starts and the number of packed steps. */
-INLINE void add_products(ring r, splitting split, uint2 first, uint2 last,
-                         float totals[WIDTH][TOTALS]) {
-    r.split = split;
-    r.steps /= 16 * split.slices / PACKED_STEP;
-    ulong tile_bytes = (ulong)r.steps * block_bytes(split);
-    r.a += first.y * tile_bytes, r.b += first.x * tile_bytes, r.last_b += last.x * tile_bytes;
+INLINE ring ring_for(ring_memory in, packed_operands packed, splitting split, uint2 first,
+                     uint2 last) {
+    uint steps = packed.steps / (16 * split.slices / PACKED_STEP);
+    ulong tile_bytes = (ulong)steps * block_bytes(split);
+    return (ring){split,
+                  in,
+                  packed.a + first.y * tile_bytes,
+                  packed.b + first.x * tile_bytes,
+                  packed.b + last.x * tile_bytes,
+                  steps};
+}
+
+INLINE void add_products(ring r, float totals[WIDTH][TOTALS]) {
+    splitting split = r.split;
     if (get_local_id(0) == 0) open_ring(r);
     barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -191,19 +207,18 @@ INLINE void store_totals(const float *totals, global float *c, ulong stride, int
 }
 
 /* The tiles from `first` to `last`. It stores those that are wanted. */
-INLINE void on_tensor_cores(ring r, global const survey *s, uint2 first, uint2 last,
-                            const bool *is_wanted, RESULT, uint depth) {
+INLINE void on_tensor_cores(ring_memory in, packed_operands packed, global const survey *s,
+                            uint2 first, uint2 last, const bool *is_wanted, RESULT, uint depth) {
     bool in_halves = SURVEYED && halves_suffice(s, depth);
     float totals[WIDTH][TOTALS] = {{0}};
     if (in_halves)
-        add_products(r, IN_HALVES, first, last, totals);
+        add_products(ring_for(in, packed, IN_HALVES, first, last), totals);
     else
-        add_products(r, IN_BFLOATS, first, last, totals);
+        add_products(ring_for(in, packed, IN_BFLOATS, first, last), totals);
 
     uint warp = get_local_id(0) / 32, lane = get_local_id(0) % 32;
     ulong row = (ulong)first.y * TILE + warp * 16 + lane / 4;
-    global const int *of_rows = scales_of(s),
-                     *of_columns = of_rows + (rows + TILE - 1) / TILE * TILE;
+    global const int *of_rows = scales_of(s), *of_columns = of_rows + TILES_IN(rows) * TILE;
 #pragma unroll
     for (int tile = 0; tile < WIDTH; tile++) {
         ulong column = (ulong)(first.x + tile) * TILE + lane % 4 * 2;
@@ -223,7 +238,7 @@ matmul_hopper(OPERAND(a), OPERAND(b), RESULT, SPLIT, global const uchar *packed_
     local float4 slots[RING_BYTES / sizeof(float4)] __attribute__((aligned(128)));
     local ulong filled[MOST_SLOTS];
     local uint finished[MOST_SLOTS];
-    uint tile_rows = (rows + TILE - 1) / TILE, tile_columns = (columns + TILE - 1) / TILE;
+    uint tile_rows = TILES_IN(rows), tile_columns = TILES_IN(columns);
     uint2 first =
         tile_in_band(get_group_id(0), tile_rows, (tile_columns + WIDTH - 1) / WIDTH, BAND * WIDTH);
     first.x *= WIDTH;
@@ -231,15 +246,10 @@ matmul_hopper(OPERAND(a), OPERAND(b), RESULT, SPLIT, global const uchar *packed_
     bool suits[] = {suits_tensor_cores(ranges, first, tile_rows, depth),
                     last.x > first.x && suits_tensor_cores(ranges, last, tile_rows, depth)};
     if (suits[0] || suits[1]) {
-        ring r = {.slots = (uint)(size_t)slots,
-                  (uint)(size_t)filled,
-                  finished,
-                  packed_a,
-                  packed_b,
-                  packed_b,
-                  packed_steps};
-        on_tensor_cores(r, survey_after(ranges, tile_rows + tile_columns), first, last, suits, c,
-                        c_offset, c_stride, rows, columns, alpha, beta, (uint)depth);
+        ring_memory in = {(uint)(size_t)slots, (uint)(size_t)filled, finished};
+        packed_operands packed = {packed_a, packed_b, packed_steps};
+        on_tensor_cores(in, packed, survey_after(ranges, tile_rows + tile_columns), first, last,
+                        suits, c, c_offset, c_stride, rows, columns, alpha, beta, (uint)depth);
     }
 #pragma unroll 1
     for (uint2 tile = first; tile.x <= last.x; tile.x++) {

@@ -128,6 +128,7 @@ static cleat_status find(const cleat_array *rows, const cleat_base *prepared,
                 .type = cleat_array_type(rows),
                 .k = cleat_array_shape(ids).columns,
                 .width = width,
+                .chunks = clt_padded_width(width) / CHUNK,
                 .ids = use(ids),
                 .distances = use(distances)};
     cleat_status status = clt_begin_op_with(&s.op, desc.variant, desc.chosen, &why);

@@ -159,7 +159,7 @@ static void choose_scheme(search *s, size_t queries) {
     const search_scheme *row = clt_choose_search(s, queries, s->op.can);
     if (clt_driver_refuses(&s->op, &row->common))
         row = clt_choose_search(s, queries, s->op.can & ~(capabilities)CAP_WGMMA);
-    clt_set_search_scheme(s, row);
+    clt_set_scheme(&s->op, &row->common);
 }
 
 cleat_status clt_search_rows(search *s, const cleat_array *rows, const cleat_base *prepared,

@@ -35,7 +35,7 @@ cleat_base *cleat_prepare_at(const cleat_array *rows, const char *where) {
     op.args[op.count++] = cleat_out(base->rows);
     if (clt_require_search_type(&op, "the base", rows) != CLEAT_OK) return base;
     if (type == CLEAT_U8)
-        clt_pad_rows(&op, rows, base->rows);
+        clt_pad_rows(&op, rows, base->width, base->rows);
     else
         cleat_copy_at(rows, base->rows, NULL, where);
     return base;

@@ -8,17 +8,13 @@ size_t clt_padded_width(size_t width) {
     return round_up(max_size(width, 1), CHUNK);
 }
 
-static void pad(const operation *op, const cleat_array *rows, size_t width, cleat_array *padded) {
+void clt_pad_rows(const operation *op, const cleat_array *rows, size_t width, cleat_array *padded) {
     size_t words = cleat_array_count(padded) / 4;
     cleat_kernel *kernel = clt_op_kernel(op, &clt_pad_program, NULL, "-DSIGNED=%d",
                                          cleat_array_type(rows) == CLEAT_I8);
     LAUNCH_ITEMS(op, kernel, words, 0, cleat_any_type(cleat_in(rows)),
                  cleat_any_type(cleat_out(padded)), cleat_array_shape(rows).columns, width,
                  cleat_array_shape(padded).columns / 4, words);
-}
-
-void clt_pad_rows(const operation *op, const cleat_array *rows, cleat_array *padded) {
-    pad(op, rows, cleat_array_shape(rows).columns, padded);
 }
 
 static cleat_array *norms_of(const search *s, const cleat_array *bytes, array_maker *make) {
@@ -48,7 +44,7 @@ static cleat_array *bytes_of(const search *s, const cleat_array *rows, array_mak
         return part_of(s, rows, 0, shape.rows);
     cleat_array *bytes =
         make(s->op.device, CLEAT_U8, cleat_matrix(shape.rows, s->chunks * CHUNK), s->op.where);
-    pad(&s->op, rows, s->width, bytes);
+    clt_pad_rows(&s->op, rows, s->width, bytes);
     return bytes;
 }
 

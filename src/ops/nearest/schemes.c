@@ -82,8 +82,3 @@ const search_scheme *clt_choose_search(const search *s, size_t queries, capabili
     /* If the variant has no kernel for this search, take one that needs no more than it does. */
     return own ? own : first_fit(s, queries, forced->needs, NULL);
 }
-
-void clt_set_search_scheme(search *s, const search_scheme *row) {
-    clt_set_scheme(&s->op, &row->common);
-    s->chunks = clt_padded_width(s->width) / CHUNK;
-}

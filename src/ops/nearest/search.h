@@ -131,7 +131,6 @@ const char *clt_byte_options(const search *s); /* for the programs that serve se
 /* schemes.c. The choice uses only the search's metric, width and forced variant, and never the
  * device. */
 const search_scheme *clt_choose_search(const search *s, size_t queries, capabilities can);
-void clt_set_search_scheme(search *s, const search_scheme *row);
 
 /* pieces.c: sizes and launches the steps, for `rows`, which are those of `prepared` if it is not
  * NULL. */
@@ -147,7 +146,7 @@ coded_rows clt_base_codes(const search *s, const cleat_base *base);
 typedef cleat_array *array_maker(cleat_device *device, cleat_type type, cleat_shape shape,
                                  const char *where);
 size_t clt_padded_width(size_t width);
-void clt_pad_rows(const operation *op, const cleat_array *rows, cleat_array *padded);
+void clt_pad_rows(const operation *op, const cleat_array *rows, size_t width, cleat_array *padded);
 coded_rows clt_code_base(const search *s, const cleat_array *rows, bool with_norms,
                          array_maker *make);
 coded_rows clt_code_queries(const search *s, const piece *p);

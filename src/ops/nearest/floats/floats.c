@@ -3,8 +3,6 @@
 
 #include "base/sizes.h"
 
-enum { LISTED_RUN = 16 }; /* as in lists.cl */
-
 /* Past an eighth of the blocks, to follow the lists costs about as much as to measure everything.
  */
 static size_t list_capacity(const search *s, const piece *p) {
@@ -20,12 +18,12 @@ size_t clt_float_bytes_per_query(const search *s, const piece *p) {
 static void list_best_blocks(const search *s, const piece *p, const cleat_array *minima,
                              const cleat_array *blocks_of, query_lists rows) {
     cleat_array *chosen = p->blocks ? clt_select_blocks(s, p, minima, blocks_of) : NULL;
-    size_t count = candidate_count(s, p);
+    size_t count = candidate_count(s, p), run = 16;
     LAUNCH_ITEMS(&s->op, clt_float_kernel(s, "list_chosen").kernel,
-                 p->query_count * divide_up(count, LISTED_RUN), clt_group_size(&s->op, 64),
+                 p->query_count * divide_up(count, run), clt_group_size(&s->op, 64),
                  p->blocks ? chosen : blocks_of, p->blocks ? chosen_count(s) : 0, blocks_of,
                  p->query_count, p->blocks, p->block_rows, rows.items, rows.counts,
-                 capacity_of(rows), count);
+                 capacity_of(rows), count, run);
     cleat_array_free(chosen);
 }
 

@@ -1,5 +1,4 @@
 /* The queries and rows that are measured directly. */
-#define RUN 16
 
 /* A query is hard if one of its lists overflowed. It then has all `blocks` to select from, and any
  * other query has none. */
@@ -14,17 +13,17 @@ kernel void list_hard(global const uint *restrict block_counts,
     blocks_of_hard[query] = is_hard ? blocks : 0;
 }
 
-/* Lists all `count` rows that lie in a query's chosen blocks or after the last block, RUN of them
+/* Lists all `count` rows that lie in a query's chosen blocks or after the last block, `run` of them
  * in a work-item. It leaves the lists of the queries for which `wanted` is 0. */
 kernel void list_chosen(global const uint *restrict chosen, uint chosen_count,
                         global const uint *restrict wanted, uint query_count, uint blocks,
                         uint block_rows, global uint *restrict lists, global uint *restrict counts,
-                        uint capacity, uint count) {
-    uint runs = (count + RUN - 1) / RUN, first = (uint)(get_global_id(0) % runs) * RUN;
+                        uint capacity, uint count, uint run) {
+    uint runs = (count + run - 1) / run, first = (uint)(get_global_id(0) % runs) * run;
     ulong query = get_global_id(0) / runs;
     if (query >= query_count || !wanted[query]) return;
     if (first == 0) counts[query] = count;
-    for (uint i = first; i < min(first + RUN, count); i++) {
+    for (uint i = first; i < min(first + run, count); i++) {
         uint slot = i / block_rows;
         uint block = slot < chosen_count ? chosen[query * chosen_count + slot]
                                          : blocks + (slot - chosen_count);

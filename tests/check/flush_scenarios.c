@@ -27,6 +27,17 @@ SCENARIO(waiting_for_a_callback) {
     clWaitForEvents(1, &done);
 }
 
+/* test_progress.py also runs this and polling_a_marker on a driver that holds the marker back. */
+SCENARIO(waiting_for_a_marker) {
+    cl_event done = clCreateUserEvent(context, NULL), marked;
+    alarm(60);
+    clEnqueueMarkerWithWaitList(queue, 0, NULL, &marked);
+    clSetEventCallback(marked, CL_COMPLETE, announce, done);
+    if (!faulty) clFlush(queue);
+    /* FINDS hang: clWaitForEvents; the callback; nothing has flushed */
+    clWaitForEvents(1, &done);
+}
+
 static void post(cl_event e, cl_int status, void *semaphore) {
     (void)e, (void)status;
     sem_post(semaphore);
@@ -64,6 +75,22 @@ SCENARIO(waiting_on_another_queue) {
     if (!faulty) clFlush(other);
     /* FINDS hang: clEnqueueReadBuffer; another queue; nothing has flushed */
     clEnqueueReadBuffer(queue, filled_buffer(), CL_TRUE, 0, BYTES, host, NO_EVENTS);
+}
+
+SCENARIO(polling_a_marker) {
+    cl_event start = clCreateUserEvent(context, NULL), marked;
+    alarm(60);
+    clEnqueueBarrierWithWaitList(queue, 1, &start, NULL);
+    clEnqueueMarkerWithWaitList(queue, 0, NULL, &marked);
+    if (!faulty) clFlush(queue);
+    cl_int status = CL_QUEUED;
+    for (int i = 0; status > CL_COMPLETE; i++) {
+        /* FINDS hang: clGetEventInfo polls; nothing has flushed */
+        clGetEventInfo(marked, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+        if (!i) clSetUserEventStatus(start, CL_COMPLETE);
+        usleep(1000);
+    }
+    clReleaseEvent(marked);
 }
 
 /* The command cannot end before the first query. */

@@ -85,7 +85,7 @@ class Kernels(CheckTest):
             self.judge_correct(path)
         self.assert_twins_define(path, "CK_JOURNAL")
 
-    def test_the_filter_has_a_place_for_each_granule(self):
+    def test_journaled_races_are_found_at_every_granule(self):
         source = """// RUN walk 4 4 out:4 70
             kernel void walk(global int *out, int n) {
                 local int cells[70];

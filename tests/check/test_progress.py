@@ -5,7 +5,7 @@ import signal
 import subprocess
 import unittest
 
-from checking import CLEAT, SCENARIOS, CheckTest
+from checking import BUILD, CLEAT, SCENARIOS, CheckTest
 
 ENDLESS = "kernel void spin(volatile global int *flag) { while (!*flag); }"
 WAIT = (SCENARIOS, "one_of_two_user_events_is_set", "faulty")
@@ -38,6 +38,14 @@ class Progress(CheckTest):
             running.send_signal(signal.SIGINT)
             self.assertRegex(running.stderr.readline(), said)
             self.assertIn("0 errors, 0 warnings", running.stderr.read())
+
+    def test_a_missing_flush_is_found_on_a_driver_that_needs_it(self):
+        below = ("sh", "-c", 'OPENCL_LAYERS="$0:$OPENCL_LAYERS" exec "$@"')
+        layer = BUILD / "tests/liblazy_layer.so"
+        for name, said in (("waiting_for", "a callback has not run"), ("polling", "an event is")):
+            done = self.check(*below, layer, SCENARIOS, f"{name}_a_marker", "faulty")
+            self.assertRegex(done.stderr, rf"after 1\d s, {said}.*flushes it .*flush_scenarios.c:")
+            self.assertIn("nothing has flushed", self.only_finding(done)["message"])
 
 
 if __name__ == "__main__":

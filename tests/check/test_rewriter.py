@@ -58,6 +58,7 @@ class Rewriter(CheckTest):
         for file, mark, names in (
             ("owners.cl", owned, "rows one_for_each_group with_a_tail tile first_lane tree"),
             ("speculation.cl", speculative, "nest chain through_a_parameter taken_back"),
+            ("speculation.cl", "ck_may_be_infinite_float4(ck_w", "last_of_the_totals"),
             ("owners.cl", "CK_WATCH_ALL * CK_WATCHED, 0)", "kept_in_a_struct"),
             ("stages.cl", "CK_OPEN_JOURNAL;", "two_stages many_reads"),
         ):
@@ -67,9 +68,9 @@ class Rewriter(CheckTest):
 
     def test_only_pocl_gets_single_exits(self):
         path = HERE / "kernels/exits.cl"
-        for call in ("ck_rejoin(ck_w", "ck_stay_joined(ck_w"):
-            self.assertIn(call, self.rewrite(POCL, path, "either_step", "-DBUG=0").stdout)
-            self.assertNotIn(call, self.rewrite(path, "either_step", "-DBUG=0").stdout)
+        call = "ck_rejoin(ck_w"
+        self.assertIn(call, self.rewrite(POCL, path, "either_step", "-DBUG=0").stdout)
+        self.assertNotIn(call, self.rewrite(path, "either_step", "-DBUG=0").stdout)
 
     def test_what_assembly_may_do(self):
         for assembly, skipped in (

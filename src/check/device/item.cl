@@ -78,17 +78,12 @@ CK_INLINE void ck_go_astray(CK_ITEM) {
     w->astray = add_sat(w->astray, (uint)CK_ASTRAY_STEP);
 }
 
-/* A place where paths meet, which a compiler can neither remove nor merge with another. See
- * rewrite/lowering/exits.c. */
+/* A place where paths meet, which a compiler can neither remove, merge with another, nor copy.
+ * Without optnone, it would drop `convergent`. See rewrite/lowering/exits.c. */
 #if CK_SINGLE_EXITS
-CK_APART __attribute__((nomerge)) void ck_rejoin(volatile __global ck_report *report) {
-    (void)report->local_size[0];
-}
-
-/* The same, which it cannot copy either. Without optnone, it would drop `convergent`. */
 CK_APART __attribute__((nomerge, convergent, optnone)) void
-ck_stay_joined(volatile __global ck_report *report) {
-    (void)report->local_size[1];
+ck_rejoin(volatile __global ck_report *report) {
+    (void)report->local_size[0];
 }
 #endif
 

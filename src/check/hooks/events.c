@@ -119,6 +119,7 @@ typedef struct {
     cl_int awaited;
     site *site;
     label thread; /* that set it */
+    struct unflushed_command *pending;
 } callback;
 
 static _Thread_local const callback *running_callback;
@@ -148,6 +149,7 @@ static void run_callback(cl_event handle, cl_int status, void *closure) {
     call c;
     enter_callback(&c);
     learn_from_state(&c, b->event, b->awaited);
+    forget_command(b->pending);
     bool may_sleep = may_have_sleeper(b->event, b->site);
     leave(&c, CL_SUCCESS);
     sleeper setter;
@@ -165,7 +167,6 @@ static void run_callback(cl_event handle, cl_int status, void *closure) {
     }
     if (is_asleep) unwatch_sleeper();
     lock_layer();
-    forget_callback(b->event);
     unhold_object(&b->event->object);
     unlock_layer();
     free(b);
@@ -178,15 +179,15 @@ static cl_int hook_clSetEventCallback(cl_event handle, cl_int awaited,
     event *e = use(&c, handle, KIND_EVENT);
     callback *b = e && notify && !c.refusal ? malloc(sizeof *b) : NULL;
     if (b) {
-        *b = (callback){notify, user, e, awaited, c.site, own_thread_folder()};
+        *b = (callback){
+            notify, user, e, awaited, c.site, own_thread_folder(), expect_command(e, c.site, true)};
         hold_object(&e->object);
-        expect_callback(e);
     }
     cl_int code = b ? relock_call(&c, (unlock_call(&c),
                                        REAL(clSetEventCallback, handle, awaited, run_callback, b)))
                     : FORWARD(&c, REAL(clSetEventCallback, handle, awaited, notify, user));
     if (b && code) {
-        forget_callback(e);
+        forget_command(b->pending);
         unhold_object(&e->object);
         free(b);
     }

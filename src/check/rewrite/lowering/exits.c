@@ -18,12 +18,10 @@
  * ck_leaving is volatile, or the compiler would restore the direct jump.
  *
  * A compiler may also copy the join itself, with a branch that follows it, into the path that had
- * no barrier. That branch's arms are then the edges. So ck_stay_joined follows the statement. */
+ * no barrier. That branch's arms are then the edges. So ck_rejoin also follows the statement. */
 #include "check/rewrite/lowering/lowering.h"
 
 #define REJOIN "ck_rejoin(ck_w->report); "
-
-#define STAY_JOINED "ck_stay_joined(ck_w->report); "
 
 enum { BY_BREAK = 1, BY_CONTINUE = 2, BY_RETURN = 4 };
 
@@ -159,7 +157,7 @@ static const char *lower_block(builder *b, node *block) {
         clt_print(&made, "%s", lower(b, statement));
         bool goes_on = has_meeting(statement) && b->leaving;
         onward = goes_on ? format("if (ck_leaving) %s", go_to_join(statement)) : "";
-        if (may_skip_meeting(statement)) onward = format(STAY_JOINED "%s", onward);
+        if (may_skip_meeting(statement)) onward = format(REJOIN "%s", onward);
         if (has_meeting(statement)) push(&meetings, statement);
         b->leaving |= earlier;
         at = statement->end;

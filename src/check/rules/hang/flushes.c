@@ -28,7 +28,7 @@ enum { MOST_RELIANCES = 64 }; /* on one queue. Later ones are a loop's, and repe
 /* The queues that have any. Each is pinned. */
 static queue *relied_on;
 
-static queue *unflushed_queue_of(const event *e) {
+queue *unflushed_queue_of(const event *e) {
     queue *q = queue_of(e);
     return q && e->place_in_queue > q->flushed ? q : NULL;
 }
@@ -82,20 +82,6 @@ void note_callback_signal(const event *called_for, site *set_at, const event *si
     queue *q = unflushed_queue_of(called_for);
     reliance *r = q ? rely_on(q, called_for, BY_CALLBACK) : NULL;
     if (r) r->relied = set_at, r->gate = signal->gate;
-}
-
-static const event *latest_called_for;
-
-void expect_callback(const event *called_for) {
-    latest_called_for = called_for;
-}
-
-void forget_callback(const event *called_for) {
-    if (latest_called_for == called_for) latest_called_for = NULL;
-}
-
-const event *unflushed_callback(void) {
-    return latest_called_for && unflushed_queue_of(latest_called_for) ? latest_called_for : NULL;
 }
 
 static void report_reliance(call *c, reliance *r) {

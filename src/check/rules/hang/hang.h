@@ -40,6 +40,8 @@ void note_poll(call *c, event *e, cl_int status);
 
 /* flushes.c */
 
+queue *unflushed_queue_of(const event *e); /* NULL if its command has been flushed */
+
 /* `q` may be NULL. An explicit flush is one by clFlush, clFinish or clWaitForEvents. */
 void note_flush(const call *c, queue *q, bool is_explicit);
 void note_other_queues(const command *k); /* in its wait list, once it has its place */
@@ -48,18 +50,19 @@ void check_flushes(call *c, const vector_clock *awaited, cl_uint count,
                    const cl_event *events); /* after a wait for these */
 void check_polled_flush(call *c, event *e, cl_int status);
 
-/* The event must be held from the first call to the second, where its callback has run. */
-void expect_callback(const event *called_for);
-void forget_callback(const event *called_for);
-
-/* The event of the latest callback, if that has not run and its queue is not flushed; else NULL. */
-const event *unflushed_callback(void);
-
 /* Whether it is worth looking for a sleeper before this callback, which is so only a few times. */
 bool may_have_sleeper(const event *called_for, site *set_at);
 
 /* The callback has woken the thread that set it. `c` is that of the callback. */
 void report_woken(call *c, const event *called_for, site *set_at);
+
+/* unflushed.c. The event must be held or pinned from the first call to the second. The record is
+ * NULL if the event's queue is flushed. */
+struct unflushed_command *expect_command(const event *e, site *expected_at, bool has_callback);
+void forget_command(struct unflushed_command *p);
+
+/* The event of a callback that has not run, and whose queue is not flushed; else NULL. */
+const event *unflushed_callback(void);
 
 /* sleepers.c. None needs the lock. A thread is named by its folder under /proc. */
 typedef struct {

@@ -71,6 +71,7 @@ static bool run_tick(double seconds) {
     review_builds(&t);
     review_launches(&t);
     review_waits(&t);
+    review_unflushed(&t);
     if (!t.has_activity) state()->activity.seen_at = 0;
     idle_ticks = t.has_records ? 0 : idle_ticks + 1;
     bool goes_on = is_running = idle_ticks < MOST_IDLE_TICKS;

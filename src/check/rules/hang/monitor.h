@@ -35,10 +35,11 @@ void show_activity(tick *t, duration *d, double patience, site *s, const char *f
 double timeout(void);
 double generous_timeout(void);
 
-/* The steps of a tick, in their order. The second gives up the lock meanwhile. */
+/* The steps of a tick, in their order. The second and the last give up the lock meanwhile. */
 void review_builds(tick *t);
 void review_launches(tick *t);
 void review_waits(tick *t);
+void review_unflushed(tick *t);
 
 /* user_events.c: an event that is not set, and that a command of `awaited` waits for, or whose gate
  * is one of these. NULL if there is none. */

@@ -23,6 +23,7 @@ typedef struct wait {
     double stalled;
     struct {
         event *event; /* pinned; NULL for a call that blocks */
+        struct unflushed_command *unflushed;
         cl_int status;
         double pause; /* since the latest query */
         unsigned ticks;
@@ -61,6 +62,7 @@ static wait *add_wait(const call *c, const vector_clock *awaited, cl_uint count,
 static void remove_wait(wait *w) {
     TAILQ_REMOVE(&waits, w, link);
     if (w->poll.event) w->poll.event->poll = NULL;
+    forget_command(w->poll.unflushed);
     unpin_object((object *)w->poll.event);
     unpin_object((object *)w->queue);
     free(w);
@@ -91,6 +93,7 @@ void note_poll(call *c, event *e, cl_int status) {
     if (!e->poll && (e->poll = add_wait(c, &e->clock, 1, &(cl_event){e->object.handle}))) {
         pin_object(&e->object);
         e->poll->poll.event = e;
+        e->poll->poll.unflushed = expect_command(e, c->site, false);
     }
     if (!e->poll) return;
     e->poll->poll.status = status;

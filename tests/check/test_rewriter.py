@@ -66,6 +66,17 @@ class Rewriter(CheckTest):
                 twin = self.rewrite(HERE / "kernels" / file, name, "-DBUG=0")
                 self.assertTrue(mark in twin.stdout, name)
 
+    def test_rounds_of_a_hash_need_no_more_checks(self):
+        def checks(rounds):
+            body = "x += rotate(y, 5u); y ^= x << 3;" * rounds
+            source = (
+                f"kernel void k(global uint *a) {{ uint x = *a, y = a[1]; {body} *a = x + y; }}"
+            )
+            (self.folder / "k.cl").write_text(source)
+            return self.rewrite(self.folder / "k.cl", "k").stdout.count("ck_use(ck_w")
+
+        self.assertEqual((checks(1), checks(50)), (2, 2))
+
     def test_only_pocl_gets_single_exits(self):
         path = HERE / "kernels/exits.cl"
         call = "ck_rejoin(ck_w"

@@ -81,3 +81,56 @@ kernel void rows_and_columns(global int *out) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[4 * y + x] = 2 * tile[x][y]; /* FINDS uninit-read: reads tile[1][2] */
 }
+
+/* In each, an earlier use does not cover the last. */
+// RUN taken_anew 1 1 part:8:4 out:1
+kernel void taken_anew(global const int *some, global int *out) {
+    int x = some[0], y = x * 3;
+    x = x > y ? 0 : some[3 + BUG]; /* FINDS uninit-read: some[4] */
+    *out = x + y;
+}
+
+// RUN taken_in_a_branch 1 1 part:8:4 out:1 1
+kernel void taken_in_a_branch(global const int *some, global int *out, int n) {
+    int x = some[0], y = x * 3;
+    if (n) x = some[3 + BUG]; /* FINDS uninit-read: some[4] */
+    *out = x + y;
+}
+
+// RUN taken_in_a_later_turn 1 1 part:8:4 out:1 2
+kernel void taken_in_a_later_turn(global const int *some, global int *out, int n) {
+    int x = some[0], y = x * 3;
+    while (n--) {
+        y += x;
+        x = some[3 + BUG]; /* FINDS uninit-read: some[4] */
+    }
+    *out = y;
+}
+
+// RUN first_use_skipped 1 1 part:8:4 out:1 0
+kernel void first_use_skipped(global const int *some, global int *out, int n) {
+    int x = some[3 + BUG]; /* FINDS uninit-read: some[4] */
+    int y = n ? x * 3 : n && x, copy = x;
+    __typeof__(x + 1) z = 0;
+    y += sizeof(x + 1) + (__typeof__(x * 2))z;
+    y += __builtin_choose_expr(0, x + 1, 2);
+    (void)x;
+    if (n) y -= x * copy;
+    *out = x ^ y;
+}
+
+// RUN first_use_jumped_over 1 1 part:8:4 out:1 0
+kernel void first_use_jumped_over(global const int *some, global int *out, int n) {
+    int x = some[3 + BUG], y = 0; /* FINDS uninit-read: some[4] */
+    if (!n) goto end;
+    y = x * 3;
+end:;
+    *out = x ^ y;
+}
+
+// RUN other_lane_used 1 1 part:8:3 out:1
+kernel void other_lane_used(global const int *some, global int *out) {
+    int2 pair = vload2(0, some + 1 + BUG); /* FINDS uninit-read: some[3] */
+    int y = pair.x & 7;
+    *out = pair.y ^ y;
+}

@@ -28,7 +28,12 @@ const char *sink_of(builder *b, node *source);
 const char *taint_stored(builder *b, const memory_access *a);
 
 const char *use_of(builder *b, const node *name); /* a step, for a carrier */
+bool is_whole_use(const node *name);              /* its check covers all of the carrier */
 bool wants_taint(const builder *b, node *n);
 const char *with_taint(builder *b, node *n, const char *value);
+
+/* probe_repeats.c: the uses of a carrier that an earlier check covers. */
+void find_repeated_uses(const symbol *s);
+bool is_repeated_use(const node *name);
 
 #endif

@@ -151,6 +151,11 @@ void find_carriers(builder *b) {
     EACH(symbol, s, p->symbols) {
         if (is_handed_over(s) && taint_variable(s)) FACTS(carrying, s)->slot = slots++;
     }
+    /* The use of an unset variable is dropped while another waits to be published. */
+    EACH(symbol, s, p->symbols) {
+        bool is_variable = taint_variable(s) && !s->is_function;
+        if (is_variable && !FACTS(carrying, s)->is_from_unset) find_repeated_uses(s);
+    }
     if (slots) clt_print(&b->macros, "#define CK_TAINTS %zu\n", slots);
 }
 
@@ -167,12 +172,16 @@ static bool fills_local_memory(const node *copy) {
     return is_builtin(copy, BUILTIN_COPY) && copy->access->element->space == IN_LOCAL;
 }
 
+static const node *last_passed_to(const node *value) {
+    while (is_passed_on(value))
+        value = value->parent;
+    return value;
+}
+
 const char *sink_of(builder *b, node *source) {
     if (fills_local_memory(source)) return sink_for(b, source);
     if (!is_source(source)) return NULL;
-    const node *value = source;
-    while (is_passed_on(value))
-        value = value->parent;
+    const node *value = last_passed_to(source);
     return has_sink(value) ? sink_for(b, value) : taint_variable(mixed_into(value));
 }
 
@@ -205,6 +214,7 @@ static const char *use(builder *b, const node *at, const char *taint, uint32_t l
 }
 
 const char *use_of(builder *b, const node *name) {
+    if (is_repeated_use(name)) return "";
     return use(b, name, taint_variable(name->symbol), lanes_used(name));
 }
 
@@ -235,6 +245,14 @@ static bool is_dropped(const node *value) {
     const node *user = user_of(value);
     if (is_expression(user)) return user->kind == CAST && user->type->kind == TYPE_VOID;
     return user->kind == BLOCK && user->parent->kind != BLOCK_VALUE;
+}
+
+bool is_whole_use(const node *name) {
+    if (lanes_used(name) != 0xffff) return false;
+    if (is_target(name)) return changes_carrier(name->parent) && !is_word(name->parent, "=");
+    const node *value = last_passed_to(name);
+    bool is_copied = has_sink(value) || taint_variable(mixed_into(value));
+    return name->is_value && !is_copied && !is_dropped(name);
 }
 
 static const char *read_carrier(builder *b, node *name, const char *value) {

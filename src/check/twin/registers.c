@@ -12,7 +12,8 @@ unsigned registers_allowed(const cleat_device_info *device, size_t group_size) {
 }
 
 /* Checks mostly wait for memory, and their rare paths take registers that could run more groups
- * meanwhile. 64 is also what the largest group allows. */
+ * meanwhile. 64 is also what the largest group allows. For a kernel with reqd_work_group_size,
+ * NVIDIA's assembler ignores the limit, and chooses one that the group can launch with. */
 unsigned registers_for(const twin *t, const cleat_device_info *device, unsigned allowed) {
     enum { USUAL = 64, MORE = 128 };
     if (!device->compute_capability || t->plan.features & NEEDS_ALL_REGISTERS) return allowed;

@@ -32,9 +32,8 @@ typedef struct {
     const node *copied_loop; /* the loop that is printed twice, in either of its copies */
     const node *proven_loop; /* the same, in the copy that runs when its forecast has held */
     bool may_speculate, has_speculated; /* see lowering/speculation.c */
-    const list
-        *speculated_variables; /* that proven_loop changes, if it is speculative; else NULL */
-    size_t copied_bytes;       /* of the largest array that a speculative run copies */
+    const list *speculated_variables; /* that proven_loop changes; NULL if it does not speculate */
+    size_t copied_bytes;              /* of the largest array that a speculative run copies */
 } builder;
 
 const char *new_name(builder *b);

@@ -3,7 +3,7 @@
  *     ck_access_3(ck_w, 17, &ck_of_a, &a[i], ck_address(a))
  *
  * The function has all that the probes add, and the access itself. Accesses that differ only in
- * their site share it. So a compiler's time grows in step with the kernel. */
+ * their site share it. So a compiler has few branches to work on. */
 #include "check/rewrite/lowering/lowering.h"
 
 static const char *space_name(space s) {

@@ -13,7 +13,8 @@ static cl_int enqueue_marker(cl_command_queue queue, cl_uint count, const cl_eve
     if (count || gate) return below->clEnqueueMarkerWithWaitList(queue, count, events, marked);
     cl_context context;
     below->clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
-    cl_event closed = gate = below->clCreateUserEvent(context, NULL);
+    cl_event closed = below->clCreateUserEvent(context, NULL);
+    gate = closed;
     return below->clEnqueueMarkerWithWaitList(queue, 1, &closed, marked);
 }
 
@@ -23,21 +24,23 @@ static cl_int flush(cl_command_queue queue) {
     return below->clFlush(queue);
 }
 
-cl_int clGetLayerInfo(cl_layer_info what, size_t room, void *out, size_t *size) {
+cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                      size_t *param_value_size_ret) {
     cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    if (what != CL_LAYER_API_VERSION || (out && room < sizeof version)) return CL_INVALID_VALUE;
-    if (out) memcpy(out, &version, sizeof version);
-    if (size) *size = sizeof version;
+    if (param_name != CL_LAYER_API_VERSION || (param_value && param_value_size < sizeof version))
+        return CL_INVALID_VALUE;
+    if (param_value) memcpy(param_value, &version, sizeof version);
+    if (param_value_size_ret) *param_value_size_ret = sizeof version;
     return CL_SUCCESS;
 }
 
-cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *target, cl_uint *own_entries,
-                   const cl_icd_dispatch **table) {
-    (void)entries;
-    below = target;
+cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                   cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret) {
+    (void)num_entries;
+    below = target_dispatch;
     own.clEnqueueMarkerWithWaitList = enqueue_marker;
     own.clFlush = flush;
-    *own_entries = sizeof own / sizeof(void *);
-    *table = &own;
+    *num_entries_ret = sizeof own / sizeof(void *);
+    *layer_dispatch_ret = &own;
     return CL_SUCCESS;
 }

@@ -169,7 +169,6 @@ static void a_selection_among_equal_keys_ends(void **state) {
     cleat_array *ids = cleat_empty(device, CLEAT_U32, cleat_matrix(1, s.k));
     s.ids = cleat_out(ids);
     s.distances = cleat_out(cleat_empty(device, CLEAT_F32, cleat_matrix(1, s.k)));
-    s.id_bits = 32;
     assert_ok(clt_select_rows(&s, &(piece){0}, clt_filled(&s, CLEAT_U64, 1, 5000, 7), NULL));
     assert_int_equal(*(const uint32_t *)downloaded(ids), 7);
 }

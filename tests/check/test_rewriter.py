@@ -78,8 +78,7 @@ class Rewriter(CheckTest):
         self.assertEqual((checks(1), checks(50)), (2, 2))
 
     def test_only_pocl_gets_single_exits(self):
-        path = HERE / "kernels/exits.cl"
-        call = "ck_rejoin(ck_w"
+        path, call = HERE / "kernels/exits.cl", "ck_rejoin(ck_w"
         self.assertIn(call, self.rewrite(POCL, path, "either_step", "-DBUG=0").stdout)
         self.assertNotIn(call, self.rewrite(path, "either_step", "-DBUG=0").stdout)
 

@@ -140,6 +140,12 @@ size_t element_size(const type *t) {
     return t->size / (t->lanes == 3 ? 4 : t->lanes);
 }
 
+const type *without_arrays(const type *t) {
+    while (t->kind == TYPE_ARRAY)
+        t = t->target;
+    return t;
+}
+
 void stand_down(source_program *p, unsigned rules, const char *reason) {
     const char *gap = format("%u %s", rules & p->rules, reason);
     EACH_PART(at, &p->gaps) if (strcmp(at + 1, gap) == 0) return;

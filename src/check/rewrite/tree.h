@@ -292,6 +292,7 @@ bool is_scalar_integer(const type *t);
 bool is_pointer_like(const type *t); /* a pointer or an array */
 bool has_object(const type *t);      /* a pointer, an image or a sampler */
 size_t element_size(const type *t);
+const type *without_arrays(const type *t); /* `float4` for `float4[2][3]`, and for `float4` */
 
 /* The only way to leave a check out of a twin. The layer passes it on to the summary. */
 void stand_down(source_program *p, unsigned rules, const char *reason);

@@ -13,8 +13,7 @@ bool is_checked_float(const type *t) {
 }
 
 static bool holds_floats(const type *t) {
-    while (t->kind == TYPE_ARRAY)
-        t = t->target;
+    t = without_arrays(t);
     return is_checked_float(t) || t->kind == TYPE_STRUCT;
 }
 

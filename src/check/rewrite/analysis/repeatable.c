@@ -58,10 +58,8 @@ const type *array_behind(const source_program *p, const symbol *s) {
 }
 
 const type *element_behind(const source_program *p, const symbol *s) {
-    const type *array = array_behind(p, s), *element = array ? array : s->type;
-    while (element->kind == TYPE_ARRAY)
-        element = element->target;
-    return element;
+    const type *array = array_behind(p, s);
+    return without_arrays(array ? array : s->type);
 }
 
 symbol *holder_of(const node *place) {

@@ -70,8 +70,7 @@ static bool loses_private_pointer(const node *n) {
 }
 
 static bool holds_data(const type *t) {
-    while (t->kind == TYPE_ARRAY)
-        t = t->target;
+    t = without_arrays(t);
     return is_number(t) || t->kind == TYPE_STRUCT;
 }
 

@@ -139,9 +139,7 @@ size_t site_for(builder *b, const node *n, kernel_site facts) {
 }
 
 const char *site_of_access(builder *b, const memory_access *a) {
-    const type *element = a->element;
-    while (element->kind == TYPE_ARRAY)
-        element = element->target;
+    const type *element = without_arrays(a->element);
     unsigned flags = (a->reads ? SITE_READS : 0) | (a->writes ? SITE_WRITES : 0) |
                      (a->is_atomic ? SITE_ATOMIC : 0) | (a->is_async ? SITE_ASYNC : 0);
     kernel_site facts = {.flags = flags,

@@ -75,6 +75,12 @@ class CheckTest(unittest.TestCase):
             program, cwd=self.folder, env=env, capture_output=True, text=True, timeout=120
         )
 
+    def output_of(self, *program, env=None):
+        """Of a run without the checker, which must succeed."""
+        done = self.unchecked(*program, env=env)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
+
     def rules(self, done):
         return [finding["rule"] for finding in done.findings]
 

@@ -14,7 +14,8 @@ ROUNDS = int(os.environ.get("ROUNDS", "1"))
 
 
 # PoCL miscompiles about half of these with no checker. The method `cbs` is right, but 3.1 lacks it.
-SIMULATOR = ["oclgrind"] if shutil.which("oclgrind") else []
+# Oclgrind cannot run all that its optimiser makes, such as `llvm.abs`.
+SIMULATOR = ["oclgrind", "--build-options", "-cl-opt-disable"] if shutil.which("oclgrind") else []
 
 
 class Generated(CheckTest):
@@ -35,8 +36,8 @@ class Generated(CheckTest):
         self.assert_clean(done)
         self.assertEqual(done.summary["checked"], len(kernels), done.stderr)
         self.write([None] * 6, crowds=False)  # the simulator has less local memory
-        reference = self.unchecked(*SIMULATOR, RIG, path, "", env={"POCL_WORK_GROUP_METHOD": "cbs"})
-        self.assertEqual(done.stdout.splitlines(), reference.stdout.splitlines())
+        reference = self.output_of(*SIMULATOR, RIG, path, "", env={"POCL_WORK_GROUP_METHOD": "cbs"})
+        self.assertEqual(done.stdout.splitlines(), reference.splitlines())
 
     def test_each_planted_fault_is_found(self):
         path, kernels = self.write(FAULTS)

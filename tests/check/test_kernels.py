@@ -41,10 +41,10 @@ class Kernels(CheckTest):
 
     def judge_correct(self, path):
         self.need_assembly(path)
-        plain = self.unchecked(RIG, path, "-DBUG=0 -DUNCHECKED")
+        plain = self.output_of(RIG, path, "-DBUG=0 -DUNCHECKED")
         done = self.check(RIG, path, "-DBUG=0")
         self.assert_clean(done)
-        self.assertEqual(done.stdout, plain.stdout)
+        self.assertEqual(done.stdout, plain)
         self.assertEqual(done.summary["checked"], path.read_text().count("// RUN "), done.stderr)
 
     def judge_faulty(self, path):

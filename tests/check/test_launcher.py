@@ -156,11 +156,11 @@ class Launcher(CheckTest):
 
 class Explain(CheckTest):
     def test_every_rule_has_its_text(self):
-        rules = [line.split()[0] for line in self.unchecked(CLEAT, "explain").stdout.splitlines()]
+        rules = [line.split()[0] for line in self.output_of(CLEAT, "explain").splitlines()]
         page = (HERE.parent.parent / "docs/rules.md").read_text()
         self.assertCountEqual(rules, re.findall(r"(?m)^### (.*)", page))
         for rule in rules:
-            text = self.unchecked(CLEAT, "explain", rule).stdout
+            text = self.output_of(CLEAT, "explain", rule)
             self.assertEqual(text.count("\nFix: "), 1, text)
             self.assertNotRegex(text, r"```|\*\*|\.md|\(#|\n#")
 

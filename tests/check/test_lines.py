@@ -106,7 +106,7 @@ class Lines(CheckTest):
         program = (RIG, "k.cl", options)
         done = self.unchecked(CLEAT, "profile", "--lines", "--json=p", *flags, "--", *program)
         self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertEqual(done.stdout, self.unchecked(*program).stdout)
+        self.assertEqual(done.stdout, self.output_of(*program))
         found = {"stderr": done.stderr}
         for line in (self.folder / "p").read_text().splitlines():
             ((kind, value),) = json.loads(line).items()

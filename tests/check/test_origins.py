@@ -127,7 +127,7 @@ class Strings(OriginTest):
             a = cl.Buffer(context, cl.mem_flags.READ_WRITE, 16)
             cl.Program(context, source).build().k(cl.CommandQueue(context), (1,), None, a).wait()
             """
-        self.unchecked(sys.executable, "-m", "compileall", module)
+        self.output_of(sys.executable, "-m", "compileall", module)
         done = self.check(sys.executable, "-c", script)
         self.assertEqual(self.places(done), [(first, 2, 3), (module, 4, 3)])
 

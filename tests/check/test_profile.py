@@ -76,7 +76,7 @@ class Totals(ProfileTest):
         self.assertIn("not profiled: the commands inside command buffers", done.stderr)
 
     def test_the_program_sees_no_difference(self):
-        plain = self.unchecked(SCENARIOS, "what_it_sees", "correct").stdout
+        plain = self.output_of(SCENARIOS, "what_it_sees", "correct")
         self.assertIn("references", plain)
         done = self.scenario("what_it_sees")
         self.assertEqual(done.stdout, plain)
@@ -86,7 +86,7 @@ class Totals(ProfileTest):
 
     def test_the_environment_is_left_alone(self):
         script = 'echo "$LD_PRELOAD,$PYOPENCL_NO_CACHE,$CLEAT_CACHE"'
-        plain = self.unchecked("sh", "-c", script).stdout
+        plain = self.output_of("sh", "-c", script)
         self.assertEqual(self.profile("sh", "-c", script).stdout, plain)
 
     def test_idle_time(self):

@@ -67,7 +67,7 @@ class OtherProjects(CheckTest):
     def test_clinfo_asks_for_everything(self):
         done = self.check("clinfo")
         self.assert_clean(done)
-        self.assertEqual(done.stdout.count("\n"), self.unchecked("clinfo").stdout.count("\n"))
+        self.assertEqual(done.stdout.count("\n"), self.output_of("clinfo").count("\n"))
 
 
 if __name__ == "__main__":

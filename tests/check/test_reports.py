@@ -66,7 +66,7 @@ class Merging(CheckTest):
         self.assertEqual(done.findings[1]["related"][-1]["host"]["line"], second + 1)
 
     def test_leaks_of_two_kinds_in_a_program_with_no_lines(self):
-        self.unchecked("strip", "-o", "stripped", SCENARIOS)
+        self.output_of("strip", "-o", "stripped", SCENARIOS)
         done = self.check("./stripped", "two_kinds_of_leak", "faulty")
         starts = sorted(finding["message"].split(" created")[0] for finding in done.findings)
         self.assertEqual(starts, ["40 events", "40 memory objects"])
@@ -114,7 +114,7 @@ class Wording(CheckTest):
         return self.run_source(source, *flags).findings
 
     def test_a_binary_from_an_earlier_run(self):
-        self.assertEqual(self.unchecked(SCENARIOS, "own_cache", "correct").returncode, 0)
+        self.output_of(SCENARIOS, "own_cache", "correct")
         done = self.check(SCENARIOS, "own_cache", "correct", env={"CLEAT_CACHE": "off"})
         self.assertEqual(done.returncode, 1)
         self.assertIn("cache of binaries, clear that", str(done.summary["skipped"]))

@@ -98,7 +98,7 @@ class Trace(CheckTest):
             (25, "count = NULL"),
         ]
         self.assertEqual(rows_of(done), wanted)
-        self.assertEqual(done.stdout, self.unchecked(RIG, "k.cl", "").stdout)
+        self.assertEqual(done.stdout, self.output_of(RIG, "k.cl", ""))
         self.assertEqual(rows_of(self.run_source(VALUES, "--trace", "12"))[-1], (11, "true"))
 
     def test_loops_keep_their_start_their_fault_and_their_end(self):
@@ -147,7 +147,7 @@ class Trace(CheckTest):
         path = HERE / "kernels/exits.cl"
         done = self.check(RIG, path, "-DBUG=0", flags=["--trace", "1", "--launch", "1-"])
         self.assert_clean(done)
-        self.assertEqual(done.stdout, self.unchecked(RIG, path, "-DBUG=0 -DUNCHECKED").stdout)
+        self.assertEqual(done.stdout, self.output_of(RIG, path, "-DBUG=0 -DUNCHECKED"))
         self.assertEqual(done.stderr.count("trace of"), path.read_text().count("// RUN "))
 
 

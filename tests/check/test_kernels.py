@@ -27,6 +27,40 @@ def enlarged(source):
     return in_each_kernel(source, heavy)
 
 
+# A statement, with N for a number; the faulty value of that; and the finding.
+TERMS = {
+    "load": ("t = t + a[(i + N) & 255];", 62, "out-of-bounds: `a`"),
+    "index": ("t ^= a[(i + N * n) & 63];", 10**9, "overflow: 1000000000 * 4"),
+    "link": ("t = most + (a[i + n] * N) + -most;", 999, "overflow: 2147483000 + "),
+    "cast": ("t += (whole)a[i + n] + (byte)f[(i + N) & 63];", 60, "overflow: uchar"),
+    "division": ("t += a[i + n] / (N + n + (whole)0 - 24);", 20, "div-by-zero: by zero"),
+    "copy": ("x = part[(i + N) & 63]; t += x;", 40, "uninit-read: part[40]"),
+    "dropped": ("x = part[(i + N + 40) & 63]; t += N > 40 ? x : N;", 64, "uninit-read: part[40]"),
+    "early": ("{ int c = (byte)f[(i + n) | 60]; if (N > 40) t += c; }", 41, "overflow: uchar"),
+    "moved": ("p = a + N; t += p[i + n];", 60, "out-of-bounds: `a`"),
+}
+
+
+def repeated_terms():
+    """A kernel for each, in which the statement comes often enough to share a function."""
+    lines = ["typedef int whole; typedef uchar byte;"]
+    for name, (statement, faulty, finding) in TERMS.items():
+        lines += [
+            f"// RUN {name} 4 4 in:64 zero:64 part:64:32 zero:4 4 2147483000",
+            f"kernel void {name}(global const int *a, global float *f, global int *part,",
+            "global int *out, int n, int most) {",
+            "int i = get_global_id(0), t = 0, x; global const int *p; f[60 + i] = 300;",
+            "barrier(CLK_GLOBAL_MEM_FENCE);",
+            *(statement.replace("N", str(n)) for n in range(1, 17)),
+            "#if BUG",
+            f"{statement.replace('N', str(faulty))} /* FINDS {finding} */",
+            "#endif",
+            statement.replace("N", "17"),
+            "out[i] = t; }",
+        ]
+    return "\n".join(lines)
+
+
 def lines_of(finding):
     places = [finding, *finding.get("related", [])]
     return [place["kernel"]["line"] for place in places if "kernel" in place]
@@ -76,6 +110,12 @@ class Kernels(CheckTest):
             self.judge_faulty(path)
         self.judge_correct(path)
         self.assert_twins_define(path, "CK_COMPACT")
+
+    def test_shared_terms(self):
+        path = self.folder / "terms.cl"
+        path.write_text(enlarged(repeated_terms()))
+        self.judge_faulty(path)
+        self.judge_correct(path)
 
     def test_journaled_twins(self):
         for name in ("races.cl", "owners.cl", "stages.cl"):

@@ -77,6 +77,17 @@ class Rewriter(CheckTest):
 
         self.assertEqual((checks(1), checks(50)), (2, 2))
 
+    def test_a_repeated_term_is_one_call(self):
+        def calls(count):
+            terms = " + ".join(f"(int)a[(n + {j}) & 63]" for j in range(count))
+            source = f"kernel void k(global float *a, int n) {{ a[64] = {terms}; }}"
+            (self.folder / "k.cl").write_text(source)
+            twin = self.rewrite("k.cl", "k")
+            self.assert_compiles(twin)
+            return twin.stdout.count("(ck_w,")
+
+        self.assertEqual(calls(300) - calls(200), 100)
+
     def test_only_pocl_gets_single_exits(self):
         path, call = HERE / "kernels/exits.cl", "ck_rejoin(ck_w"
         self.assertIn(call, self.rewrite(POCL, path, "either_step", "-DBUG=0").stdout)

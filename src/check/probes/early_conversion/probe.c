@@ -26,8 +26,8 @@ static const char *record_of(builder *b, const symbol *s) {
 }
 
 static void add_use(builder *b, const node *operand, const char *record, text *steps) {
-    clt_print(steps, "ck_use_any_record(ck_w, %zu, %s); ", site_for(b, operand, (kernel_site){0}),
-              record);
+    clt_print(steps, "ck_use_any_record(ck_w, %s, %s); ",
+              site_text(b, site_for(b, operand, (kernel_site){0})), record);
 }
 
 /* The variable that has all of its value from the conversion; else NULL. */

@@ -27,7 +27,7 @@ static void on_entry(builder *b, entry_event *e) {
 
 static const char *path_in(builder *b, const node *loop) {
     if (!loop) return "ck_w->own.path";
-    return borrow(b, declare(b, "uint", format("ck_path_%zu", loop->number), "0"));
+    return declare(b, "uint", format("ck_path_%zu", loop->number), "0");
 }
 
 static void add_sample(builder *b, text *to, const node *n, kernel_site facts, const char *value) {

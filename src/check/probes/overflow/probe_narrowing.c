@@ -81,7 +81,7 @@ static const char *conversion_arguments(builder *b, size_t site, const char *nam
     enable_float(b, from);
     add_instance(b, format("CK_DEFINE_CONVERT(%s)\n", name_of_float(from, 1)));
     range room = range_of_type(to);
-    return format("ck_w, %zu, %s, %.1ff, %.1ff", site, name, (double)room.least,
+    return format("ck_w, %s, %s, %.1ff, %.1ff", site_text(b, site), name, (double)room.least,
                   (double)(room.most + 1));
 }
 

@@ -41,7 +41,7 @@ static bool wants_access(const builder *b, const memory_access *a) {
 
 static void check_load(builder *b, const access_event *e, const lane_run *run) {
     const memory_access *a = e->access;
-    const char *sink = borrow(b, sink_of(b, a->at));
+    const char *sink = sink_of(b, a->at);
     const char *arguments =
         format("ck_w, %s, %s, %s + %zu, %zu, %zu, %zu, %s", site_of_access(b, a), e->object,
                e->address, run->offset, run->bytes, run->lanes, a->granule, access_flags(a));
@@ -54,7 +54,7 @@ static void check_load(builder *b, const access_event *e, const lane_run *run) {
 
 static void mark_store(builder *b, const access_event *e, const lane_run *run) {
     const memory_access *a = e->access;
-    const char *taint = borrow(b, taint_stored(b, a));
+    const char *taint = taint_stored(b, a);
     clt_print(e->steps, "ck_stored(ck_w, %s, %s + %zu, %zu, %zu, %s, %u, %s); ", e->object,
               e->address, run->offset, run->bytes, a->granule, taint ? taint : "0",
               (1U << run->lanes) - 1, access_flags(a));
@@ -62,13 +62,13 @@ static void mark_store(builder *b, const access_event *e, const lane_run *run) {
 
 static void check_private(builder *b, const access_event *e, const lane_run *run) {
     const memory_access *a = e->access;
-    const char *sink = a->reads ? borrow(b, sink_of(b, a->at)) : NULL;
+    const char *sink = a->reads ? sink_of(b, a->at) : NULL;
     if (sink)
         clt_print(e->steps, "%s = ck_either(%s, %s); ", sink, sink, taint_of_marks(e, run));
     else if (a->reads)
         clt_print(e->steps, "ck_use(ck_w, %s, %s, %u); ", site_of_access(b, a),
                   taint_of_marks(e, run), lanes_for_use(a->at));
-    if (a->writes) store_marks(e, run, borrow(b, taint_stored(b, a)));
+    if (a->writes) store_marks(e, run, taint_stored(b, a));
 }
 
 static void on_access(builder *b, const access_event *e) {

@@ -182,7 +182,8 @@ const char *sink_of(builder *b, node *source) {
     if (fills_local_memory(source)) return sink_for(b, source);
     if (!is_source(source)) return NULL;
     const node *value = last_passed_to(source);
-    return has_sink(value) ? sink_for(b, value) : taint_variable(mixed_into(value));
+    if (has_sink(value)) return sink_for(b, value);
+    return borrow(b, "uint", taint_variable(mixed_into(value)));
 }
 
 const char *taint_stored(builder *b, const memory_access *a) {

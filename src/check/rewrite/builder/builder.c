@@ -28,19 +28,20 @@ static bool write_once(builder *b, text *to, const char *line) {
 const char *declare(builder *b, const char *type_name, const char *name, const char *value) {
     if (write_once(b, &b->variables, format("%s %s = %s; ", type_name, name, value)))
         push(&b->declared, name);
+    return borrow(b, type_name, name);
+}
+
+const char *pass_in(builder *b, const char *type_name, const char *argument) {
+    const char *name = new_name(b);
+    clt_print(&b->outlining->parameters, ", %s %s", type_name, name);
+    clt_print(&b->outlining->arguments, ", %s", argument);
     return name;
 }
 
-void pass_outlined(outlining *to, const char *parameter, const char *argument) {
-    clt_print(&to->parameters, ", %s", parameter);
-    clt_print(&to->arguments, ", %s", argument);
-}
-
-const char *borrow(builder *b, const char *variable) {
+const char *borrow(builder *b, const char *type_name, const char *variable) {
     if (!b->outlining || !variable) return variable;
-    const char *name = new_name(b);
-    pass_outlined(b->outlining, format("__private uint *%s", name), format("&%s", variable));
-    return format("(*%s)", name);
+    return format("(*%s)",
+                  pass_in(b, format("__private %s *", type_name), format("&%s", variable)));
 }
 
 const char *block_value(text *steps, const char *result) {

@@ -10,7 +10,9 @@
 /* A function that is being written for many sites. See lowering/outline.c. */
 typedef struct {
     text parameters, arguments;
-    bool has_site;
+    size_t outer_names; /* the builder's name_count outside it */
+    size_t first_site;  /* which is passed in. The others are counted from it */
+    bool has_site, has_more_sites;
 } outlining;
 
 typedef struct {
@@ -42,12 +44,15 @@ const char *new_name(builder *b);
 const char *hold(builder *b, text *steps, const char *value);
 const char *hold_as(builder *b, text *steps, const char *type_name, const char *value);
 
-/* A variable of the whole function. Returns the name, and declares it only once. */
+/* A variable of the whole function, which is declared only once. Returns it, borrowed. */
 const char *declare(builder *b, const char *type_name, const char *name, const char *value);
 
-/* How a handler of an access names a `uint` of the function, which it may then read and write. */
-const char *borrow(builder *b, const char *variable);
-void pass_outlined(outlining *to, const char *parameter, const char *argument);
+/* An access or an operand may be lowered inside a function that many sites share. There a handler
+ * reads and writes a variable only by what this returns. Elsewhere that is the variable itself. */
+const char *borrow(builder *b, const char *type_name, const char *variable);
+
+/* Adds a parameter to that function, and returns its name. */
+const char *pass_in(builder *b, const char *type_name, const char *argument);
 
 const char *block_value(text *steps, const char *result); /* frees `steps` */
 const char *both(const char *test, const char *other);    /* either may be NULL */
@@ -82,6 +87,8 @@ list lane_runs(const memory_access *a);
 /* sites.c. A site is a place in the source that a fault can name. The caller gives the facts that
  * its explanation needs. The same facts about the same node make the same site. */
 size_t site_for(builder *b, const node *n, kernel_site facts);
+const char *site_text(builder *b,
+                      size_t site); /* a bare number keeps a function from being shared */
 const char *site_of_access(builder *b, const memory_access *a);
 const char *lines_from(const node *n, size_t count); /* of the user's file, as they are there */
 size_t site_of_image_access(builder *b, const node *call);

@@ -138,6 +138,18 @@ size_t site_for(builder *b, const node *n, kernel_site facts) {
     return **number = b->site_count++;
 }
 
+const char *site_text(builder *b, size_t site) {
+    outlining *made = b->outlining;
+    if (!made) return format("%zu", site);
+    if (!made->has_site) {
+        made->has_site = true, made->first_site = site;
+        clt_print(&made->parameters, ", uint ck_site");
+        clt_print(&made->arguments, ", %zu", site);
+    }
+    made->has_more_sites |= site != made->first_site;
+    return format("ck_site + %td", (ptrdiff_t)(site - made->first_site));
+}
+
 const char *site_of_access(builder *b, const memory_access *a) {
     const type *element = without_arrays(a->element);
     unsigned flags = (a->reads ? SITE_READS : 0) | (a->writes ? SITE_WRITES : 0) |
@@ -146,11 +158,7 @@ const char *site_of_access(builder *b, const memory_access *a) {
                          .element_size = element->size,
                          .access_size = a->bytes,
                          .type_name = element->name};
-    const char *number = format("%zu", site_for(b, a->at, facts));
-    if (!b->outlining) return number;
-    if (!b->outlining->has_site) pass_outlined(b->outlining, "uint ck_site", number);
-    b->outlining->has_site = true;
-    return "ck_site";
+    return site_text(b, site_for(b, a->at, facts));
 }
 
 size_t site_of_image_access(builder *b, const node *call) {
@@ -169,5 +177,5 @@ size_t site_of_operation(builder *b, arithmetic op) {
 }
 
 const char *site_unless_dropped(builder *b, arithmetic op) {
-    return may_be_dropped(op.at) ? "CK_NO_SITE" : format("%zu", site_of_operation(b, op));
+    return may_be_dropped(op.at) ? "CK_NO_SITE" : site_text(b, site_of_operation(b, op));
 }

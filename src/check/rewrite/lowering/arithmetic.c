@@ -62,9 +62,23 @@ static bool may_branch(const builder *b, node *n) {
 
 static bool continues_chain(const node *n) {
     bool is_wrapper = n->kind == PARENTHESES || n->kind == CONVERSION || n->kind == CAST;
-    bool is_operator = n->kind == BINARY && is_word(n, "+ - * / % << >> & | ^");
+    bool is_operator = n->kind == BINARY && is_word(n, CHAINED);
     if (!is_wrapper && !is_operator) return false;
     return n->type->kind == TYPE_INTEGER && n->first->type->kind == TYPE_INTEGER;
+}
+
+/* One link of a chain may share a function with its term: see terms.c. */
+static const char *lower_link(builder *b, text *steps, arithmetic op, const char *left) {
+    node *term = op.at->last;
+    outlining made;
+    if (!is_leaf(term) && is_scalar_integer(op.type) && begin_term(b, term, &made)) {
+        text inner = {0};
+        const char *passed = pass_in(b, name_of_integer(op.type), left);
+        const char *value = raise_operation(b, &inner, op, passed, lower(b, term));
+        const char *call = end_term(b, op.type, block_value(&inner, value));
+        if (call) return call;
+    }
+    return raise_operation(b, steps, op, left, lower(b, term));
 }
 
 static const char *lower_chain(builder *b, text *steps, node *n) {
@@ -72,8 +86,7 @@ static const char *lower_chain(builder *b, text *steps, node *n) {
     const char *left = lower_chain(b, steps, n->first);
     arithmetic op;
     if (!wants_operation(b, n, &op)) return raise_value(b, n, lower_with(b, n, n->first, left));
-    const char *result = raise_operation(b, steps, op, left, lower(b, n->last));
-    return raise_value(b, n, hold(b, steps, result));
+    return raise_value(b, n, hold(b, steps, lower_link(b, steps, op, left)));
 }
 
 const char *lower_arithmetic(builder *b, node *n) {
@@ -83,7 +96,7 @@ const char *lower_arithmetic(builder *b, node *n) {
     if (wants_formula(b, n) || (is_sum && may_branch(b, n))) return lower_formula(b, n);
     if (!wants_operation(b, n, &op)) return lower_children(b, n);
     const char *left = n->kind == UNARY ? "0" : lower_chain(b, &steps, n->first);
-    return block_value(&steps, raise_operation(b, &steps, op, left, lower(b, n->last)));
+    return block_value(&steps, lower_link(b, &steps, op, left));
 }
 
 const char *updated(builder *b, text *steps, node *n, const char *target, const char *operand) {

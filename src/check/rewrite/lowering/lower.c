@@ -24,6 +24,9 @@ static const char *part_for(builder *b, node *child, const given_parts *given) {
 }
 
 const char *lower_around(builder *b, node *n, const given_parts *given) {
+    /* A shared function comes before the program's text, and so before its typedefs. */
+    if (b->outlining && n->kind == CAST)
+        return format("(%s)%s", builtin_name(n->type), part_for(b, n->first, given));
     text made = {0};
     size_t at = n->begin;
     EACH_CHILD(child, n) {
@@ -66,6 +69,8 @@ static const char *lower_returned(builder *b, node *n) {
 }
 
 const char *lower_by_kind(builder *b, node *n) {
+    const char *call = lower_shared(b, n);
+    if (call) return call;
     if (n->kind != CALL && wants_access(b, n->access)) return lower_load(b, n);
     switch (n->kind) {
     case SIZEOF: return lower_unevaluated(b, n);
@@ -108,6 +113,7 @@ static const char *raise_statement(builder *b, node *n, const char *made) {
 }
 
 const char *lower(builder *b, node *n) {
+    if (b->outlining && is_leaf(n)) return lower_leaf(b, n);
     if (b->is_unevaluated) return is_user_call(n) ? lower_user_call(b, n) : lower_children(b, n);
     const char *made = lower_region(b, n);
     node *outer = n->parent;

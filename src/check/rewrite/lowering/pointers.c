@@ -105,7 +105,7 @@ const char *lower_pointer(builder *b, node *n, const char **found) {
     if (n->type->kind != TYPE_POINTER || is_null(n)) return lower(b, n);
     if (is_loaded_pointer(n)) return lower_loaded(b, n, found);
     switch (n->kind) {
-    case NAME: *found = object_variable(n->symbol); return lower(b, n);
+    case NAME: *found = borrow(b, "ck_object", object_variable(n->symbol)); return lower(b, n);
     case ASSIGNMENT:
     case STEP: *found = object_variable(bare(n->first)->symbol); return lower(b, n);
     case ADDRESS: return lower_with(b, n, n->first, lower_address(b, n->first, found));

@@ -61,6 +61,29 @@ def repeated_terms():
     return "\n".join(lines)
 
 
+# Each computes with a variable that is still unset, and drops the result.
+EARLY_READS = """// RUN NAME 1 1 ramp:8 zero:2 4
+kernel void NAME(global const int *in, global int *out, int n) {
+    DECLARATION;
+    int total = 0;
+    for (int k = 0; k < n; k++) {
+        int step = in[k] - PLACE;
+        total += k ? step : 7;
+        PLACE = in[k];
+    }
+    out[1] = total;
+}
+"""
+UNSET = {
+    "int u": "u",
+    "int u __attribute__((aligned(8))) __attribute__((unused))": "u",
+    "int4 u": "u.y",
+    "int u[5] __attribute__((aligned(16))), spare": "u[2]",
+    "struct { float4 v[2]; int b; } u": "u.b",
+    "union { char c; int b[3]; } u": "u.b[2]",
+}
+
+
 def lines_of(finding):
     places = [finding, *finding.get("related", [])]
     return [place["kernel"]["line"] for place in places if "kernel" in place]
@@ -116,6 +139,34 @@ class Kernels(CheckTest):
         path.write_text(enlarged(repeated_terms()))
         self.judge_faulty(path)
         self.judge_correct(path)
+
+    def test_unset_values_change_no_result(self):
+        source = "".join(
+            EARLY_READS.replace("NAME", f"k{i}")
+            .replace("DECLARATION", text)
+            .replace("PLACE", place)
+            for i, (text, place) in enumerate(UNSET.items())
+        )
+        for form in (source, enlarged(source)):
+            done = self.run_source(form, "--checks=overflow")
+            self.assert_clean(done)
+            self.assertEqual(done.summary["checked"], len(UNSET), done.stderr)
+            self.assertEqual(done.stdout, self.output_of(RIG, "k.cl", ""))
+
+    def test_unset_values_are_found_in_any_form(self):
+        source = """// RUN k 1 1 ramp:8 out:2 4
+            kernel void k(global const int *in, global int *out, int n) {
+                int seen[5], total = 0, x __attribute__((unused));
+                for (int k = 0; k < n; k++) {
+                    total += seen[k];
+                    seen[k] = seen[k + 1] = in[k];
+                }
+                out[0] = total;
+                out[1] = x + n;
+            }"""
+        for form in (source, enlarged(source)):
+            found = [(f["rule"], f["kernel"]["line"]) for f in self.run_source(form).findings]
+            self.assertCountEqual(found, [("uninit-read", 5), ("uninit-read", 9)])
 
     def test_journaled_twins(self):
         for name in ("races.cl", "owners.cl", "stages.cl"):

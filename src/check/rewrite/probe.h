@@ -91,8 +91,9 @@ typedef struct {
     /* A parameter or a variable, at the top of its function. */
     void (*on_declaration)(builder *b, const symbol *s);
 
-    /* What a variable that has no initialiser is to start as; NULL for nothing. */
-    const char *(*initial_value)(builder *b, const symbol *s);
+    /* A variable that may be read before it is set. `value` is the zero that lowering gives it, as
+     * `{}` for an array or a struct. Returns the initialiser to use. */
+    const char *(*on_unset)(builder *b, const symbol *s, const char *value);
 
     /* Each statement of a block, of a branch or of a loop. What it adds to `before` runs first. */
     void (*on_statement)(builder *b, node *statement, text *before);

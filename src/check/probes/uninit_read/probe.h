@@ -12,7 +12,7 @@ bool publishes(const builder *b, node *call);
 const char *publish(builder *b, const call_event *e);
 void open_marks(builder *b, entry_event *e);
 void unset_marks(const symbol *s, text *steps);
-const char *unset_value(builder *b, const symbol *s);
+const char *unset_value(builder *b, const symbol *s, const char *value);
 const char *taint_of_marks(const access_event *e, const lane_run *run);
 void store_marks(const access_event *e, const lane_run *run, const char *taint);
 

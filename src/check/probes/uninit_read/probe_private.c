@@ -70,13 +70,12 @@ void unset_marks(const symbol *s, text *steps) {
                   s->type->size);
 }
 
-/* The 0 keeps a compiler from taking a use for unreachable, and removing its check. */
-const char *unset_value(builder *b, const symbol *s) {
-    if (!s->may_be_unset || !taint_variable(s)) return NULL;
+const char *unset_value(builder *b, const symbol *s, const char *value) {
+    if (!s->may_be_unset || !taint_variable(s)) return value;
     size_t code =
         min_size(CK_FIRST_UNSET + object_for(b->program, (symbol *)s)->number, CK_LAST_UNSET);
     size_t lanes = ((size_t)1 << s->type->lanes) - 1;
-    return format("({ %s = %zu; 0; })", taint_variable(s), lanes << 8 | code);
+    return format("({ %s = %zu; %s; })", taint_variable(s), lanes << 8 | code, value);
 }
 
 /* Its object's number, its offset and its size. */

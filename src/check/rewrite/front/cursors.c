@@ -296,12 +296,20 @@ static enum CXChildVisitResult visit_body(CXCursor cursor, CXCursor parent, CXCl
                                                 : CXChildVisit_Continue;
 }
 
+/* For clang, `int x __attribute__((unused))` ends with its name. */
+static void take_attributes(node *n) {
+    const char *source = n->unit->text, *at;
+    while (clt_starts_with(at = skip_space(source + n->end), "__attribute"))
+        n->end = (size_t)(find_outside(strchr(at, '(') + 1, ')') - source) + 1;
+}
+
 static void build_declaration(tree_place b, node *n, CXCursor cursor) {
     symbol *s = n->symbol = symbol_for(b, cursor);
     n->mark = offset_of(clang_getCursorLocation(cursor));
     if (n->kind == VARIABLE) {
         n->begin = n->mark; /* the variables of one declaration share what comes before */
         adopt(n, build(b, clang_Cursor_getVarDeclInitializer(cursor)));
+        take_attributes(n);
         if (n->type->size > s->type->size) s->type = n->type;
     } else {
         if (n->parent) n->begin = n->mark;

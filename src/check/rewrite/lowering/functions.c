@@ -11,13 +11,15 @@ static void declare_companions(builder *b, const symbol *s) {
     EACH_PROBE(p, on_declaration, b) p->on_declaration(b, s);
 }
 
+/* Programs compute with an unset value, and then drop the result. But if a check takes that value,
+ * a compiler may treat the whole path as unreachable and remove it. So such a variable starts as 0.
+ */
 static const char *with_initial_value(builder *b, node *n) {
-    bool has_attribute = clt_starts_with(skip_space(n->unit->text + n->end), "__attribute");
-    EACH_PROBE(p, initial_value, b) {
-        const char *value = has_attribute ? NULL : p->initial_value(b, n->symbol);
-        if (value) return format("%s = %s", text_of(n), value);
-    }
-    return text_of(n);
+    const symbol *s = n->symbol;
+    if (!s->may_be_unset && !s->is_set_unseen) return text_of(n);
+    const char *value = is_number(s->type) ? "0" : "{}";
+    EACH_PROBE(p, on_unset, b) value = p->on_unset(b, s, value);
+    return format("%s = %s", text_of(n), value);
 }
 
 static const char *lower_declarator(builder *b, node *n) {

@@ -87,8 +87,7 @@ list lane_runs(const memory_access *a);
 /* sites.c. A site is a place in the source that a fault can name. The caller gives the facts that
  * its explanation needs. The same facts about the same node make the same site. */
 size_t site_for(builder *b, const node *n, kernel_site facts);
-const char *site_text(builder *b,
-                      size_t site); /* a bare number keeps a function from being shared */
+const char *site_text(builder *b, size_t site); /* lets many sites share a function */
 const char *site_of_access(builder *b, const memory_access *a);
 const char *lines_from(const node *n, size_t count); /* of the user's file, as they are there */
 size_t site_of_image_access(builder *b, const node *call);

@@ -12,8 +12,7 @@ static void declare_companions(builder *b, const symbol *s) {
 }
 
 /* Programs compute with an unset value, and then drop the result. But if a check takes that value,
- * a compiler may treat the whole path as unreachable and remove it. So such a variable starts as 0.
- */
+ * a compiler may treat the whole path as unreachable and remove it. So the variable starts as 0. */
 static const char *with_initial_value(builder *b, node *n) {
     const symbol *s = n->symbol;
     if (!s->may_be_unset && !s->is_set_unseen) return text_of(n);

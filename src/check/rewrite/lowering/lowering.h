@@ -74,8 +74,7 @@ bool is_salvageable(const place *at);
 void salvage(builder *b, const place *at, const char *start, const char *variable, bool is_store);
 
 /* outline.c: functions that many sites share. What is lowered between these two is the function's
- * `value`. The second returns a call, or NULL until it has seen that function `least_uses` times.
- */
+ * `value`. end_outline returns a call, or NULL until it has seen that text `least_uses` times. */
 void begin_outline(builder *b, outlining *made);
 const char *end_outline(builder *b, const type *result, const char *value, size_t least_uses);
 
@@ -83,18 +82,23 @@ const char *end_outline(builder *b, const type *result, const char *value, size_
 const char *space_name(space s);
 const char *builtin_name(const type *t);
 
+bool is_plain_access(const memory_access *a); /* of a whole number or vector that it can name */
+
 /* `write` guards a place and makes its access, and returns the value with its steps. */
 typedef const char *access_writer(builder *b, place *at, const char *operand);
-bool is_plain_access(const memory_access *a);
 bool may_outline(const builder *b, const place *at);
 const char *outline(builder *b, const place *at, const char *operand, access_writer *write);
 
-/* terms.c. If the first holds, `n` may be lowered inside a function, which the second ends. That
- * and the third return a call, or NULL if the term must be lowered again in its place. */
+/* terms.c: integer terms that repeat. */
 #define CHAINED "+ - * / % << >> & | ^"
+
+/* A call that stands for the node; NULL if it must be lowered in its place. */
+const char *lower_shared(builder *b, node *n);
+
+/* The same in two steps, for a function that has more than the term `n`. begin_term may decline. */
 bool begin_term(builder *b, node *n, outlining *made);
 const char *end_term(builder *b, const type *result, const char *value);
-const char *lower_shared(builder *b, node *n);
+
 bool is_leaf(const node *n);
 const char *lower_leaf(builder *b, node *n); /* inside such a function */
 

@@ -29,8 +29,8 @@ target_link_options(cleat-layer PRIVATE
 
 # It runs before any sanitizer's runtime has started, so it is built without one. Its dlopen
 # needs the optimiser in every build.
-add_library(cleat-heap MODULE heap/shim.c heap/opens.c)
-target_link_libraries(cleat-heap PRIVATE cleat_internal ${CMAKE_DL_LIBS})
+add_library(cleat-heap MODULE heap/shim.c heap/opens.c heap/stacks.c)
+target_link_libraries(cleat-heap PRIVATE cleat_internal Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(cleat-heap PRIVATE -fno-sanitize=all -fno-builtin -O2)
 target_link_options(cleat-heap PRIVATE -fno-sanitize=all)
 

@@ -5,11 +5,12 @@ With 0, nothing may be found and the results must be those of the unchecked kern
 A race may have that line as its other access.
 """
 
+import json
 import re
 import subprocess
 import unittest
 
-from checking import HERE, RIG, CheckTest, crowded, in_each_kernel
+from checking import CLEAT, HERE, RIG, CheckTest, crowded, in_each_kernel
 
 
 def expectations(path):
@@ -133,6 +134,21 @@ class Kernels(CheckTest):
             self.judge_faulty(path)
         self.judge_correct(path)
         self.assert_twins_define(path, "CK_COMPACT")
+
+    def test_compact_twins_run_in_the_largest_group(self):
+        """On PoCL, a whole group's state is on one stack."""
+        devices = self.output_of(CLEAT, "devices", "--json").splitlines()
+        size = json.loads(devices[0])["max_group_size"]
+        load = "t += *(global const uint *)(a + 4 * (*(global const uchar *)(b + i) + {}));"
+        path = self.folder / "k.cl"
+        path.write_text(
+            f"// RUN k {size} {size} in:512 in:{size} zero:{size}\n"
+            "kernel void k(global const uchar *a, global const int *b, global uint *out) {\n"
+            "uint i = get_global_id(0), t = 0, own[400];\n"
+            "for (int j = 0; j < 400; j++) own[j] = i + j;\n"
+            f"{''.join(map(load.format, range(250)))} out[i] = own[t % 400] + t; }}"
+        )
+        self.judge_correct(path)
 
     def test_shared_terms(self):
         path = self.folder / "terms.cl"

@@ -4,8 +4,8 @@
 #undef _TIME_BITS
 
 #include "check/heap/heap.h"
+#include "check/heap/next.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -58,14 +58,6 @@ static FILE *note_stream(FILE *stream, const char *mode) {
     if (stream && *mode == 'r') note_file(fileno(stream));
     return stream;
 }
-
-/* The next definition. Other libraries' constructors may need it before this one's has run. */
-#define DEFINE_NEXT(name)                                                                          \
-    static __typeof__(name) *next_##name;                                                          \
-    __attribute__((constructor)) static void find_##name(void) {                                   \
-        *(void **)&next_##name = dlsym(RTLD_NEXT, #name);                                          \
-    }
-#define NEXT(name) ((next_##name ? (void)0 : find_##name()), next_##name)
 
 /* Declares `mode`, which is passed only if the file may be created. */
 #define TAKE_MODE(flags)                                                                           \

@@ -3,12 +3,24 @@
  * program's own path of members, so that a packed or volatile access stays so. */
 #include "check/rewrite/lowering/lowering.h"
 
+/* A check that is called takes the copy's address, and PoCL then keeps it on the stack for every
+ * work-item of a group. So accesses take turns at one variable, unless one lies inside another. */
+static const char *copy_object(builder *b, const memory_access *a, text *steps, const char *found) {
+    if (!b->is_compact || b->outlining) return hold_as(b, steps, "ck_object", found);
+    size_t depth = 0;
+    for (const node *outer = a->at->parent; outer; outer = outer->parent)
+        depth += outer->access != NULL;
+    const char *name = format("ck_%s_%zu", a == a->at->source ? "source" : "reached", depth);
+    clt_print(steps, "%s = %s; ", declare(b, "ck_object", name, "ck_nowhere()"), found);
+    return name;
+}
+
 /* A variable that may change before the access is over is copied. */
 static const char *hold_object(builder *b, const memory_access *a, text *steps, const char *found) {
     const node *pointer = unconverted(a->pointer);
     bool is_stable = pointer->kind == NAME && pointer->type->kind == TYPE_POINTER &&
                      is_fixed(pointer->symbol) && !a->targets.is_guessed;
-    return format("(&%s)", is_stable ? found : hold_as(b, steps, "ck_object", found));
+    return format("(&%s)", is_stable ? found : copy_object(b, a, steps, found));
 }
 
 const char *hold_pointer(builder *b, const memory_access *a, text *steps, place *to) {

@@ -10,7 +10,8 @@ static const char *copy_object(builder *b, const memory_access *a, text *steps, 
     size_t depth = 0;
     for (const node *outer = a->at->parent; outer; outer = outer->parent)
         depth += outer->access != NULL;
-    const char *name = format("ck_%s_%zu", a == a->at->source ? "source" : "reached", depth);
+    const char *name = format("ck_%s_%zu_%zu", a == a->at->source ? "source" : "reached", depth,
+                              a->at->function->number);
     clt_print(steps, "%s = %s; ", declare(b, "ck_object", name, "ck_nowhere()"), found);
     return name;
 }

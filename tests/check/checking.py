@@ -21,10 +21,15 @@ needs_pyopencl = unittest.skipUnless(find_spec("pyopencl"), "PyOpenCL is not ins
 os.environ["POCL_PREGION_VALUE_REMAT"] = "0"
 
 
+def rig_device():
+    """The facts of the first device, which kernel_rig.c uses."""
+    devices = subprocess.check_output([CLEAT, "devices", "--json"], text=True).splitlines()
+    return json.loads(devices[0])
+
+
 def crowded(source):
     """With an array in each kernel whose race shadow cannot fit in local memory. No line moves."""
-    devices = subprocess.check_output([CLEAT, "devices", "--json"], text=True).splitlines()
-    words = json.loads(devices[0])["local_memory"] // 12
+    words = rig_device()["local_memory"] // 12
     use = "ballast[get_work_dim()] = ballast[0];"
     ballast = f"local int ballast[{words}]; if (get_work_dim() > 3) {use}"
     return in_each_kernel(source, ballast)

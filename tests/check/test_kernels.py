@@ -5,12 +5,11 @@ With 0, nothing may be found and the results must be those of the unchecked kern
 A race may have that line as its other access.
 """
 
-import json
 import re
 import subprocess
 import unittest
 
-from checking import CLEAT, HERE, RIG, CheckTest, crowded, in_each_kernel
+from checking import HERE, RIG, CheckTest, crowded, in_each_kernel, rig_device
 
 
 def expectations(path):
@@ -137,8 +136,7 @@ class Kernels(CheckTest):
 
     def test_compact_twins_run_in_the_largest_group(self):
         """On PoCL, a whole group's state is on one stack."""
-        devices = self.output_of(CLEAT, "devices", "--json").splitlines()
-        size = json.loads(devices[0])["max_group_size"]
+        size = rig_device()["max_group_size"]
         load = "t += *(global const uint *)(a + 4 * (*(global const uchar *)(b + i) + {}));"
         path = self.folder / "k.cl"
         path.write_text(

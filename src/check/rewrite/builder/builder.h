@@ -10,9 +10,10 @@
 /* A function that is being written for many sites. See lowering/outline.c. */
 typedef struct {
     text parameters, arguments;
-    size_t outer_names; /* the builder's name_count outside it */
-    size_t first_site;  /* which is passed in. The others are counted from it */
-    bool has_site, has_more_sites;
+    size_t outer_names;    /* the builder's name_count outside it */
+    size_t first_site;     /* which is passed in. The others are counted from it */
+    const char *site_name; /* of that parameter; NULL until a site is named */
+    bool has_more_sites;
 } outlining;
 
 typedef struct {

@@ -141,13 +141,12 @@ size_t site_for(builder *b, const node *n, kernel_site facts) {
 const char *site_text(builder *b, size_t site) {
     outlining *made = b->outlining;
     if (!made) return format("%zu", site);
-    if (!made->has_site) {
-        made->has_site = true, made->first_site = site;
-        clt_print(&made->parameters, ", uint ck_site");
-        clt_print(&made->arguments, ", %zu", site);
+    if (!made->site_name) {
+        made->site_name = pass_in(b, "uint", format("%zu", site));
+        made->first_site = site;
     }
     made->has_more_sites |= site != made->first_site;
-    return format("ck_site + %td", (ptrdiff_t)(site - made->first_site));
+    return format("%s + %td", made->site_name, (ptrdiff_t)(site - made->first_site));
 }
 
 const char *site_of_access(builder *b, const memory_access *a) {
